@@ -1,0 +1,1 @@
+"""From text to labels. Imports neither the store nor the web stack."""
