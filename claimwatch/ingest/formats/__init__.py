@@ -1,0 +1,1 @@
+"""One module a format, each mapping a parsed record to posts, removals or coverage."""

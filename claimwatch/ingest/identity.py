@@ -1,0 +1,86 @@
+"""Which rows are the same post: keys from platforms' ids, and digests where there are none."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+
+MAX_ID_LENGTH = 256
+
+_X_EPOCH = datetime(2010, 11, 4, 1, 42, 54, 657_000, UTC)
+_LONG_NUMBER = re.compile(r"[0-9]{15,20}")
+_SCIENTIFIC = re.compile(r"[0-9](?:[.,]([0-9]{1,20}))?[eE]\+?[0-9]{2}")
+_POST_URLS = {
+    "x": re.compile(r"https?://(?:\w+\.)?(?:twitter|x)\.com/(\w+)/(?:web/)?status(?:es)?/([0-9]+)"),
+    "bluesky": re.compile(r"https?://bsky\.app/profile/[^/]+/post/"),
+    "mastodon": re.compile(r"https?://[^/]+/(?:@[^/]+|users/[^/]+/statuses)/[0-9]+$"),
+}
+
+
+def snowflake_time(post_id: str) -> datetime | None:
+    """The time that an X id holds. Ids from before November 2010 hold none."""
+    if not _LONG_NUMBER.fullmatch(post_id):
+        return None
+    return _X_EPOCH + timedelta(milliseconds=int(post_id) >> 22)
+
+
+def version(post_id: str, history: Sequence[str]) -> tuple[str, int]:
+    """The key and revision of one version of an X post, from the ids of its versions."""
+    # Some replies list only the earlier versions, so the place is counted and not looked up.
+    earlier = [other for other in history if int(other) < int(post_id)]
+    return min(earlier, key=int, default=post_id), len(earlier)
+
+
+def platform_of(post_id: str, url: str, created_at: datetime) -> str:
+    """The platform of a row that does not name one, or "" if nothing shows it."""
+    if post_id.startswith("at://"):
+        return "bluesky"
+    if url and (platform := platform_of_url(url)):
+        return platform
+    minted = snowflake_time(post_id)
+    return "x" if minted and abs(minted - created_at) <= timedelta(days=2) else ""
+
+
+def platform_of_url(url: str) -> str:
+    return next((name for name, pattern in _POST_URLS.items() if pattern.match(url)), "")
+
+
+def is_scientific(post_id: str) -> bool:
+    """Whether a spreadsheet has turned the id into the likes of 1.25018E+18."""
+    return bool(_SCIENTIFIC.fullmatch(post_id))
+
+
+def looks_rounded(post_id: str) -> bool:
+    """Whether a long id could have been through a float. A few sound ids look so by chance."""
+    if len(post_id) < 17 or not _LONG_NUMBER.fullmatch(post_id):
+        return False
+    return Decimal(repr(float(post_id))) == int(post_id)
+
+
+def recover(damaged_id: str, url: str, author: str) -> str:
+    """The id in a post's own URL, or "" if the URL could be a link to some other post."""
+    found = _POST_URLS["x"].match(url)
+    if not found or (author and found[1].lower() not in (author.lower(), "i")):
+        return ""
+    rounded = Decimal(damaged_id.replace(",", "."))
+    digits = min(max(len(rounded.normalize().as_tuple().digits), 3), 15)
+    return found[2] if abs(int(found[2]) - rounded) <= rounded.scaleb(1 - digits) else ""
+
+
+def row_key(post_id: str, url: str, created_at: datetime, author: str, text: str) -> str:
+    """The key of a row whose id, if it has one, may be a platform's or only a row number."""
+    if _LONG_NUMBER.fullmatch(post_id) or post_id.startswith("at://"):
+        return post_id
+    if url and (found := _POST_URLS["x"].match(url)) and found[2] == post_id:
+        return post_id
+    words = " ".join(unicodedata.normalize("NFC", text).split())
+    if post_id and not post_id.isdigit():
+        return digest(post_id, author.lower(), words)
+    second = created_at.isoformat()[:19].replace("-", "").replace(":", "")
+    return f"{second}-{digest(post_id.lstrip('0'), second, author.lower(), words)}"
+
+
+def digest(*parts: str) -> str:
+    return hashlib.blake2b("\0".join(parts).encode(), digest_size=12).hexdigest()
