@@ -72,7 +72,11 @@ def _general_abuse(row: Row, targets: tuple[str, ...]) -> Allowed:
 
 
 def _olid(row: Row) -> Allowed:
-    targets = {"IND": ("individual",), "GRP": ("community", "organization"), "OTH": ("organization",)}
+    targets = {
+        "IND": ("individual",),
+        "GRP": ("community", "organization"),
+        "OTH": ("organization",),
+    }
     return _general_abuse(row, targets.get(row["target"], ()))
 
 
@@ -106,7 +110,9 @@ def load(folder: Path) -> list[Example]:
         e
         for e in examples
         if e.split != "train"
-        or not ((words := _words(e.text)) in held_out or (e.source == "cards" and words in in_flicc))
+        or not (
+            (words := _words(e.text)) in held_out or (e.source == "cards" and words in in_flicc)
+        )
     ]
 
 

@@ -79,7 +79,8 @@ def fit(
             states = [part.state_dict() for part in parts]
             partial = checkpoint.with_suffix(".partial")
             torch.save(
-                {"run": run, "done": step, "states": states, "random": torch.get_rng_state()}, partial
+                {"run": run, "done": step, "states": states, "random": torch.get_rng_state()},
+                partial,
             )
             partial.replace(checkpoint)
         on_step(step, len(batches))
@@ -116,7 +117,9 @@ def _loss(logits: dict[str, Tensor], batch: list[Example]) -> Tensor:
     logits = logits | {"contrarian": logits["contrarian"] + excess}
     total = torch.zeros(())
     for head, classes in HEADS.items():
-        allowed = torch.tensor([[c in e.allowed.get(head, classes) for c in classes] for e in batch])
+        allowed = torch.tensor(
+            [[c in e.allowed.get(head, classes) for c in classes] for e in batch]
+        )
         log_p = logits[head].log_softmax(dim=1)
         losses = -log_p.masked_fill(~allowed, -torch.inf).logsumexp(dim=1)
         losses = losses - LABEL_SMOOTHING * log_p.mean(dim=1) * ~allowed.all(dim=1)

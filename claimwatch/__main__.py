@@ -1,0 +1,3 @@
+from claimwatch.cli.main import main
+
+main()

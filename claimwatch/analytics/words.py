@@ -1,0 +1,67 @@
+"""The words and phrases that rose in a range of days. The `word_spikes` view is the definition."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from claimwatch.errors import UserError
+from claimwatch.store import rollups
+from claimwatch.store.connection import Store
+
+Among = Literal["all", "contrarian"]
+Method = Literal["recent", "paper"]
+
+_RANGE = "dataset = %(dataset)s, first = %(first)s, last = %(last)s, method = %(method)s"
+_BASELINE = f"SELECT day FROM baseline_days({_RANGE}) ORDER BY day"
+_SPIKES = f"""
+SELECT * EXCEPT score FROM word_spikes({_RANGE}, among = %(among)s)
+ORDER BY score DESC, posts DESC, term LIMIT %(top)s
+"""
+_POSTS = """
+SELECT sum(posts) AS posts FROM term_counts FINAL
+WHERE dataset = %(dataset)s AND among = %(among)s AND day BETWEEN %(first)s AND %(last)s AND term = ''
+"""
+# What ClickHouse's Date can hold.
+_EARLIEST, _LATEST = date(1970, 1, 1), date(2149, 6, 6)
+
+
+@dataclass(frozen=True)
+class Spike:
+    term: str
+    log_fold_change: float  # base 2
+    p_value: float  # corrected for the number of terms in the range
+    posts: int
+    accounts: int
+    share: float
+    baseline_posts: int
+    baseline_share: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    posts: int  # in the range
+    baseline: list[date]  # empty when there is nothing to compare with
+    spikes: list[Spike]
+
+
+def word_spikes(
+    store: Store,
+    dataset: str,
+    first: date,
+    last: date,
+    *,
+    among: Among = "all",
+    method: Method = "recent",
+    top: int = 20,
+) -> Comparison:
+    """The `top` terms whose rise is significant at 0.05, best first."""
+    if first > last:
+        raise UserError(f"The range starts ({first}) after it ends ({last}).")
+    rollups.refresh(store)
+    first, last = (min(max(day, _EARLIEST), _LATEST) for day in (first, last))
+    values = {"dataset": dataset, "first": first, "last": last, "method": method, "among": among}
+    return Comparison(
+        posts=store.rows(_POSTS, **values)[0]["posts"],
+        baseline=[row["day"] for row in store.rows(_BASELINE, **values)],
+        spikes=[Spike(**row) for row in store.rows(_SPIKES, **values, top=top)],
+    )

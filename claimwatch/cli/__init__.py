@@ -1,0 +1,1 @@
+"""The `claimwatch` command. Heavy imports wait inside functions, to keep `--help` quick."""

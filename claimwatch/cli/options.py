@@ -1,0 +1,45 @@
+"""Options that several commands share."""
+
+import re
+from datetime import date
+from typing import Annotated
+
+import typer
+
+DEFAULT_DATASET = "default"
+_DATASET_NAME = re.compile(r"\w[\w.-]{0,63}")
+
+
+def _dataset(name: str) -> str:
+    if not _DATASET_NAME.fullmatch(name):
+        raise typer.BadParameter("use up to 64 letters, digits, dots, dashes and underscores.")
+    return name
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise typer.BadParameter(f"'{text}' is not a day such as 2022-09-28.") from None
+
+
+Dataset = Annotated[
+    str,
+    typer.Option(
+        envvar="CLAIMWATCH_DATASET",
+        callback=_dataset,
+        metavar="NAME",
+        help="The dataset, which keeps one collection of posts apart from others.",
+    ),
+]
+Model = Annotated[
+    str,
+    typer.Option(
+        envvar="CLAIMWATCH_MODEL",
+        metavar="NAME",
+        help="'default', or a folder that `train` wrote.",
+    ),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
+FROM = typer.Option("--from", parser=_day, metavar="DAY", help="The first day, in UTC.")
+TO = typer.Option("--to", parser=_day, metavar="DAY", help="The last day, included.")

@@ -1,0 +1,68 @@
+"""The in-process engine. One process owns the data folder and serves it to the others."""
+
+import contextlib
+import json
+import secrets
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import clickhouse_connect
+import urllib3
+from clickhouse_connect.driver import Client
+from clickhouse_connect.driver.exceptions import DatabaseError
+from filelock import FileLock, Timeout
+
+from claimwatch.errors import StoreError
+
+_WAIT_SECONDS = 60
+
+
+def connect(home: Path, resources: ExitStack) -> Client:
+    """Own the engine, or join its owner. Closing `resources` gives ownership up."""
+    folder = home / "store"
+    if "?" in str(folder):  # the engine would read the rest as options, and use another folder
+        raise StoreError(f"CLAIMWATCH_HOME cannot have a question mark in its path: {home}")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    address = folder / "endpoint.json"
+    lock = FileLock(folder / "owner.lock", thread_local=False)
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while time.monotonic() < deadline:
+        try:
+            resources.enter_context(lock.acquire(blocking=False))
+        except Timeout:
+            # An owner that is starting or stopping has no working address.
+            with contextlib.suppress(FileNotFoundError, json.JSONDecodeError, DatabaseError):
+                return _join(address)
+            time.sleep(0.05)
+        else:
+            return _own(folder / "clickhouse", address, resources)
+    raise StoreError(f"Another claimwatch process holds {folder} and does not answer.")
+
+
+def _own(engine_path: Path, address: Path, resources: ExitStack) -> Client:
+    from claimwatch.store.endpoint import Endpoint  # loads the engine, which a guest never needs
+
+    address.unlink(missing_ok=True)
+    client = clickhouse_connect.get_client(interface="chdb", path=str(engine_path))
+    resources.callback(client.close)
+    secret = secrets.token_urlsafe()
+    endpoint = Endpoint(engine_path, secret)
+    resources.callback(endpoint.close)
+    address.touch(mode=0o600)
+    resources.callback(address.unlink, missing_ok=True)
+    address.write_text(json.dumps({"port": endpoint.server_port, "secret": secret}))
+    return client
+
+
+def _join(address: Path) -> Client:
+    owner = json.loads(address.read_text())
+    return clickhouse_connect.get_client(
+        host="127.0.0.1",
+        port=owner["port"],
+        username="default",
+        password=owner["secret"],
+        compress=False,
+        autogenerate_session_id=False,
+        pool_mgr=urllib3.PoolManager(maxsize=8),  # the default one would obey HTTP_PROXY
+    )

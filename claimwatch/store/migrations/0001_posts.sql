@@ -1,0 +1,102 @@
+-- One row a post, with the labels of one model. Time is in neither the sort key nor a partition,
+-- since either would let two copies of a post stand side by side. Read it through current_posts.
+CREATE TABLE IF NOT EXISTS posts (
+    dataset LowCardinality(String),
+    platform LowCardinality(String),
+    key String,
+    id String,
+    revision UInt16,
+    created_at DateTime64(3, 'UTC'),
+    observed_at Nullable(DateTime64(3, 'UTC')),
+    counted_at DateTime64(3, 'UTC') DEFAULT ifNull(observed_at, created_at),
+    day Date DEFAULT toDate(counted_at),
+    text String CODEC(ZSTD),
+    author String,
+    author_id String,
+    url String CODEC(ZSTD),
+    is_repost Bool,
+    repost_of String,
+    reply_to String,
+    links Array(String) CODEC(ZSTD),
+    hashtags Array(String),
+    likes Nullable(Int64),
+    reposts Nullable(Int64),
+    replies Nullable(Int64),
+    terms Array(String) CODEC(ZSTD),
+    model LowCardinality(String),
+    language LowCardinality(Nullable(String)),
+    not_scored LowCardinality(Nullable(String)),
+    p_contrarian Nullable(Float64),
+    contrarian Nullable(Bool),
+    claim LowCardinality(Nullable(String)),
+    stance LowCardinality(Nullable(String)),
+    hate Nullable(Bool),
+    hate_target LowCardinality(Nullable(String)),
+    stored_at DateTime64(3, 'UTC') DEFAULT now64(3),
+    -- The latest edit wins, and within it the latest labels.
+    version UInt64 DEFAULT bitShiftLeft(toUInt64(revision), 48) + toUInt64(toUnixTimestamp64Milli(stored_at)),
+    INDEX by_day day TYPE minmax GRANULARITY 1
+) ENGINE = ReplacingMergeTree(version) ORDER BY (dataset, platform, key)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
+
+-- Kept apart from posts, so that loading an old file again cannot bring a post back.
+CREATE TABLE IF NOT EXISTS removals (
+    platform LowCardinality(String),
+    kind LowCardinality(String),
+    target String,
+    removed_at DateTime('UTC') DEFAULT now()
+) ENGINE = ReplacingMergeTree ORDER BY (platform, kind, target)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
+
+-- When each source was connected (complete), and when it is known to have dropped posts.
+CREATE TABLE IF NOT EXISTS coverage (
+    dataset LowCardinality(String),
+    source LowCardinality(String),
+    complete Bool,
+    start DateTime64(3, 'UTC'),
+    end DateTime64(3, 'UTC')
+) ENGINE = ReplacingMergeTree(end) ORDER BY (dataset, source, complete, start)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
+
+-- The days whose rollups are out of date. A write is 1 begun, 2 written, then 3 counted.
+CREATE TABLE IF NOT EXISTS changes (
+    dataset LowCardinality(String),
+    day Date,
+    write String,
+    state UInt8,
+    noted_at DateTime('UTC') DEFAULT now()
+) ENGINE = ReplacingMergeTree(state) ORDER BY (dataset, day, write)
+TTL noted_at + INTERVAL 1 HOUR DELETE WHERE state = 3
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
+
+-- The two rollups are recounted a whole day at a time, never added to, so that a post which
+-- arrives twice counts once. A row whose posts have all gone is replaced by one with posts = 0.
+-- An empty label is an unknown one.
+CREATE TABLE IF NOT EXISTS label_counts (
+    dataset LowCardinality(String),
+    day Date,
+    hour DateTime('UTC'),
+    platform LowCardinality(String),
+    model LowCardinality(String),
+    is_repost Bool,
+    not_scored LowCardinality(String),
+    claim LowCardinality(String),
+    stance LowCardinality(String),
+    hate LowCardinality(String),  -- 'none', or the target
+    posts UInt64,
+    recounted_at DateTime64(6, 'UTC')
+) ENGINE = ReplacingMergeTree(recounted_at)
+ORDER BY (dataset, day, hour, platform, model, is_repost, not_scored, claim, stance, hate)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
+
+-- Every post has the empty term, so that term's row holds the day's totals.
+CREATE TABLE IF NOT EXISTS term_counts (
+    dataset LowCardinality(String),
+    among LowCardinality(String),  -- 'all' or 'contrarian'
+    day Date,
+    term String CODEC(ZSTD),
+    posts UInt64 CODEC(ZSTD),
+    accounts AggregateFunction(uniqCombined(12), UInt32) CODEC(ZSTD),
+    recounted_at DateTime64(6, 'UTC') CODEC(ZSTD)
+) ENGINE = ReplacingMergeTree(recounted_at) ORDER BY (dataset, among, day, term)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;

@@ -1,0 +1,115 @@
+"""Keep the rollups equal to the posts, by recounting each day that a write touched.
+
+A write notes its days before it starts and again when it ends. So a crash between the two leaves
+them marked, and a recount that overlaps a write is never taken for the last word.
+"""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from datetime import date
+
+from claimwatch.store.connection import Store
+
+DatasetDay = tuple[str, date]
+
+_BEGUN, _WRITTEN, _COUNTED = 1, 2, 3
+_POSTS_A_RECOUNT = 30_000  # bounds memory; a larger day goes alone and spills to disk
+_DAYS_A_RECOUNT = 1000
+
+_PENDING = f"""
+SELECT dataset, day, write, state = {_WRITTEN} OR noted_at < now() - INTERVAL 15 MINUTE AS over
+FROM changes FINAL WHERE state < {_COUNTED}
+"""
+
+_SIZES = """
+SELECT day, count() AS posts FROM posts WHERE dataset = %(dataset)s AND day BETWEEN %(first)s AND %(last)s
+GROUP BY day
+"""
+
+_RECOUNT_LABELS = """
+INSERT INTO label_counts
+SELECT dataset, day, hour, platform, model, is_repost, not_scored, claim, stance, hate, sum(n), now64(6)
+FROM (
+    SELECT
+        dataset, day, toStartOfHour(counted_at) AS hour, platform, model, is_repost,
+        ifNull(not_scored, '') AS not_scored, ifNull(claim, '') AS claim, ifNull(stance, '') AS stance,
+        if(p.hate IS NULL, '', ifNull(hate_target, 'none')) AS hate, 1 AS n
+    FROM current_posts AS p WHERE dataset = %(dataset)s AND day IN %(days)s
+    UNION ALL
+    SELECT dataset, day, hour, platform, model, is_repost, not_scored, claim, stance, hate, 0
+    FROM label_counts FINAL WHERE dataset = %(dataset)s AND day IN %(days)s AND posts > 0
+)
+GROUP BY ALL
+"""
+
+_RECOUNT_TERMS = """
+INSERT INTO term_counts
+SELECT dataset, among, day, term, sum(n), uniqCombinedStateIf(12)(account, n = 1), now64(6)
+FROM (
+    SELECT
+        dataset, among, day, term, 1 AS n,
+        -- A post with no known author is taken for an account of its own.
+        toUInt32(cityHash64(platform, multiIf(author_id != '', author_id, author != '', lower(author), key))) AS account
+    FROM current_posts
+    ARRAY JOIN if(ifNull(contrarian, false), ['all', 'contrarian'], ['all']) AS among
+    ARRAY JOIN arrayPushFront(terms, '') AS term
+    WHERE dataset = %(dataset)s AND day IN %(days)s
+    UNION ALL
+    SELECT dataset, among, day, term, 0, toUInt32(0)
+    FROM term_counts FINAL WHERE dataset = %(dataset)s AND day IN %(days)s AND posts > 0
+)
+GROUP BY dataset, among, day, term
+SETTINGS max_bytes_before_external_group_by = 200000000, max_block_size = 8192,
+    min_insert_block_size_rows = 200000
+"""
+
+
+@contextmanager
+def changing(store: Store, days: Collection[DatasetDay]) -> Iterator[None]:
+    """Wrap any write that can change which posts these days hold, or their labels."""
+    write = uuid.uuid4().hex
+    notes = [{"dataset": dataset, "day": day, "write": write} for dataset, day in days]
+    store.insert("changes", [note | {"state": _BEGUN} for note in notes])
+    yield
+    store.insert("changes", [note | {"state": _WRITTEN} for note in notes])
+
+
+def refresh(store: Store, on_progress: Callable[[int, int], None] | None = None) -> set[DatasetDay]:
+    """Recount the changed days and return them. Costs one small query when nothing changed."""
+    pending: dict[str, dict[date, list[str]]] = defaultdict(dict)
+    for change in store.rows(_PENDING):
+        finished_writes = pending[change["dataset"]].setdefault(change["day"], [])
+        if change["over"]:
+            finished_writes.append(change["write"])
+    changed = {(dataset, day) for dataset, days in pending.items() for day in days}
+    done = 0
+    for dataset, writes in pending.items():
+        for days in _portions(store, dataset, sorted(writes)):
+            store.command(_RECOUNT_LABELS, dataset=dataset, days=days)
+            store.command(_RECOUNT_TERMS, dataset=dataset, days=days)
+            counted = {"dataset": dataset, "state": _COUNTED}
+            store.insert(
+                "changes",
+                [counted | {"day": day, "write": write} for day in days for write in writes[day]],
+            )
+            done += len(days)
+            if on_progress:
+                on_progress(done, len(changed))
+    return changed
+
+
+def _portions(store: Store, dataset: str, days: list[date]) -> Iterator[list[date]]:
+    rows = store.rows(_SIZES, dataset=dataset, first=days[0], last=days[-1])
+    sizes = {row["day"]: row["posts"] for row in rows}
+    portion: list[date] = []
+    posts = 0
+    for day in days:
+        size = sizes.get(day, 0)
+        if portion and (posts + size > _POSTS_A_RECOUNT or len(portion) == _DAYS_A_RECOUNT):
+            yield portion
+            portion, posts = [], 0
+        portion.append(day)
+        posts += size
+    yield portion

@@ -1,0 +1,1 @@
+"""The batch function, and the thin loops that feed it."""
