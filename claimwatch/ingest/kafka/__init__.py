@@ -1,0 +1,1 @@
+"""Kafka: its settings, the format of messages, the producer and the dead letters."""
