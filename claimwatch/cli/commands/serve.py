@@ -1,0 +1,31 @@
+import typer
+
+from claimwatch.cli import options, output, serving
+from claimwatch.cli.stored import count_changed_days
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel="Analyse")
+def serve(
+    host: serving.Host = serving.DEFAULT_HOST,
+    port: serving.Port = serving.DEFAULT_PORT,
+    dataset: options.Dataset = options.DEFAULT_DATASET,
+) -> None:
+    """Serve the page and its API, until stopped."""
+    from claimwatch import demo
+    from claimwatch.analytics.datasets import datasets
+    from claimwatch.settings import Settings
+    from claimwatch.store.connection import Store
+
+    serving.interrupt_on_sigterm()
+    with Store(Settings()) as store:
+        count_changed_days(store)
+        names = [found.name for found in datasets(store)]
+        if dataset not in names:
+            output.note(f"The dataset '{dataset}' has no posts yet.")
+            if dataset == options.DEFAULT_DATASET and names:
+                dataset = min(names, key=lambda name: name == demo.DATASET)
+                output.note(f"The page opens on '{dataset}'.")
+        with serving.serving(store, dataset, host, port) as url:
+            serving.announce_and_wait(url)
