@@ -37,14 +37,16 @@ def platform_of(post_id: str, url: str, created_at: datetime) -> str:
     """The platform of a row that does not name one, or "" if nothing shows it."""
     if post_id.startswith("at://"):
         return "bluesky"
-    if url and (platform := platform_of_url(url)):
-        return platform
+    for platform, pattern in _POST_URLS.items():
+        if url and pattern.match(url):
+            return platform
     minted = snowflake_time(post_id)
-    return "x" if minted and abs(minted - created_at) <= timedelta(days=2) else ""
+    return "x" if minted and close_in_time(minted, created_at) else ""
 
 
-def platform_of_url(url: str) -> str:
-    return next((name for name, pattern in _POST_URLS.items() if pattern.match(url)), "")
+def close_in_time(minted: datetime, written: datetime) -> bool:
+    """Whether an id's time fits a row's, which may lack a clock or be in an unknown zone."""
+    return abs(minted - written) <= timedelta(days=2)
 
 
 def is_scientific(post_id: str) -> bool:

@@ -1,0 +1,148 @@
+"""CSV and TSV, read so that a broken row costs only itself."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from claimwatch.ingest.files.options import ReadOptions
+from claimwatch.ingest.files.tables import HEADER_WITHIN, Item, find_header, is_blank, row_item
+from claimwatch.ingest.files.text import Text
+from claimwatch.ingest.formats.columns import Columns, NoPosts, familiarity
+from claimwatch.ingest.formats.table import Row
+from claimwatch.ingest.formats.values import rejection
+
+MAX_ROW_LENGTH = 2**20
+
+_TOO_LONG = f"the row is longer than {MAX_ROW_LENGTH:,} characters"
+_PLAIN_TEXT = Columns(("text",), {"text": (0,)}, tool="plain text")
+
+
+def delimited(text: Text, suffix: str, options: ReadOptions) -> Iterator[tuple[int, Item]]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_LENGTH))
+    lines = text.lines(MAX_ROW_LENGTH)
+    head = list(islice(lines, HEADER_WITHIN))
+    if not head:
+        return
+    is_table = not options.text_only or options.chosen or suffix in (".csv", ".tsv")
+    if not is_table and not _is_header(_cells(head[0])):
+        for number, line in enumerate(chain(head, lines), 1):
+            yield number, Row(_PLAIN_TEXT, [line])
+        return
+    try:
+        place, columns = find_header(map(_cells, head), options)
+    except NoPosts:
+        if "\0" in head[0] or not head[0].replace("\t", "").strip()[:100].isprintable():
+            raise NoPosts("it is not a table, JSON, a workbook or Parquet") from None
+        raise
+    rows = _Rows(chain(head[place + 1 :], lines), place + 1, _delimiter(head[place]), columns)
+    for number, cells in rows:
+        item = row_item(cells, columns, options) if isinstance(cells, list) else cells
+        if item:
+            yield number, item
+
+
+def _is_header(cells: list[str]) -> bool:
+    """Whether a first line is a header, and not a sentence with "text" or "post" in a list."""
+    return familiarity(cells, {}) > 0 and all(len(cell.split()) <= 3 for cell in cells)
+
+
+def _delimiter(header: str) -> str:
+    try:
+        return csv.Sniffer().sniff(header[:2000], ",\t;|").delimiter
+    except csv.Error:
+        return ","
+
+
+def _cells(line: str) -> list[str]:
+    line = line.replace("\r", "")[:100_000]
+    return next(csv.reader([line], delimiter=_delimiter(line), skipinitialspace=True), [])
+
+
+class _Rows:
+    """Yields (line, cells). Lines taken by a quote that proves unclosed are read again."""
+
+    def __init__(self, lines: Iterator[str], line: int, delimiter: str, columns: Columns) -> None:
+        self._lines, self._line, self._delimiter = lines, line, delimiter
+        self._again: deque[str] = deque()
+        self._width = len(columns.names)
+        roles = columns.roles
+        self._anchor = (roles.get("time") or roles.get("id") or (None,))[0]
+        # The OMM export quotes nothing, unless pandas has saved it again, with an index.
+        self._bare = columns.tool == "OMM export" and delimiter == "\t" and bool(columns.names[0])
+        self._shortest = max(roles["text"]) + 2 if self._bare else self._width
+
+    def __iter__(self) -> Iterator[tuple[int, list[str] | Item]]:
+        while (line := self._next()) is not None:
+            self._line += 1
+            number = self._line
+            try:
+                yield number, self._row(line)
+            except ValueError as error:
+                yield number, rejection(error, line)
+
+    def _next(self) -> str | None:
+        return self._again.popleft() if self._again else next(self._lines, None)
+
+    def _row(self, line: str) -> list[str]:
+        if len(line) > MAX_ROW_LENGTH:
+            raise ValueError(_TOO_LONG)
+        if self._bare or '"' not in line:
+            return self._fitted(self._split(line))
+        taken: list[str] = []
+        try:
+            cells = self._fitted(next(self._reader(self._feed(line, taken), strict=True)))
+            if not (taken and self._are_rows(line, taken)):
+                self._line += len(taken)
+                return cells
+        except (csv.Error, ValueError):
+            pass
+        self._again.extendleft(reversed(taken))
+        return self._fitted(self._alone(line))
+
+    def _feed(self, line: str, taken: list[str]) -> Iterator[str]:
+        yield line + "\n"
+        length = len(line)
+        while length <= MAX_ROW_LENGTH and (more := self._next()) is not None:
+            taken.append(more)
+            length += len(more) + 1
+            yield more + "\n"
+
+    def _reader(self, lines: Iterator[str], strict: bool) -> Iterator[list[str]]:
+        return csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True, strict=strict)
+
+    def _split(self, line: str) -> list[str]:
+        line = line.removesuffix("\r")
+        return [line] if self._width == 1 else line.split(self._delimiter)
+
+    def _alone(self, line: str) -> list[str]:
+        """A line whose quotes do not follow the rules, read without its neighbours."""
+        if self._delimiter == "\t" or self._width == 1:
+            return self._split(line)
+        if line.count('"') % 2:
+            raise ValueError("a quote is never closed")
+        return next(self._reader(iter([line.replace("\r", "")]), strict=False))
+
+    def _are_rows(self, first: str, later: list[str]) -> bool:
+        """Whether a quoted cell has run over other rows, to be closed by a stray quote in one."""
+        shape = self._shape(first)
+        return "0" in shape and any(self._shape(line) == shape for line in later)
+
+    def _shape(self, line: str) -> str:
+        """The pattern of the time or id in a line that is wide enough to be a row by itself."""
+        cells = self._split(line)
+        if self._anchor is None or len(cells) < self._width:
+            return ""
+        # Separators in the text push the later cells along.
+        for cell in (cells[self._anchor], cells[self._anchor - self._width]):
+            if len(cell) <= 40 and sum(map(str.isdigit, cell)) * 3 >= len(cell) > 0:
+                return re.sub(r"[0-9]+", "0", re.sub(r"[A-Za-z]+", "a", cell.strip('" ')))
+        return ""
+
+    def _fitted(self, cells: list[str]) -> list[str]:
+        if len(cells) == self._width:
+            return cells
+        if is_blank(cells) or (len(cells) >= self._shortest and is_blank(cells[self._width :])):
+            return (cells + [""] * self._width)[: self._width]
+        raise ValueError(f"the row has {len(cells)} cells, and the header {self._width}")

@@ -1,0 +1,96 @@
+"""Twitter API v1.1: tweets, the notices of its stream, and the tweets of an account's archive."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from claimwatch.ingest import identity
+from claimwatch.ingest.formats import values, x_v2
+from claimwatch.ingest.formats.times import moment
+from claimwatch.ingest.formats.values import Json, count, identifier, rejecting, string
+from claimwatch.records import Coverage, Post, Record, Removal, Skipped
+
+NAME = "Twitter API v1.1"
+
+_NOTICES = {
+    *("delete", "limit", "warning", "scrub_geo", "disconnect"),
+    *("status_withheld", "user_withheld", "friends", "friends_str"),
+}
+
+
+def recognises(record: Json) -> bool:
+    if len(record) <= 2 and any(isinstance(record.get(name), dict | list) for name in _NOTICES):
+        return True
+    tweet = _unwrapped(record)
+    if "text" not in tweet and "full_text" not in tweet:
+        return False
+    has_user = isinstance(user := tweet.get("user"), dict) and "screen_name" in user
+    return "id_str" in tweet or (has_user and "id" in tweet)
+
+
+def records(record: Json) -> Iterator[Record]:
+    yield _record(_unwrapped(record))
+
+
+def _unwrapped(record: Json) -> Json:
+    return wrapped if isinstance(wrapped := record.get("tweet"), dict) else record
+
+
+@rejecting
+def _record(record: Json) -> Record:
+    if "text" in record or "full_text" in record:
+        return post(record)
+    if "status" in record.get("delete", ()):
+        return Removal(platform="x", kind="post", target=_id(record["delete"]["status"]))
+    if "timestamp_ms" in record.get("limit", ()):
+        # The stream sends at most one such notice a second, for posts that it has just dropped.
+        end = moment(record["limit"]["timestamp_ms"])
+        return Coverage(source="x", start=end - timedelta(seconds=1), end=end, complete=False)
+    return Skipped(f"{min(_NOTICES.intersection(record))} notice")
+
+
+def post(tweet: Json) -> Post:
+    post_id = _id(tweet)
+    key, revision = identity.version(post_id, [*map(identifier, _history(tweet))])
+    retweeted = tweet.get("retweeted_status") or {}
+    original = retweeted or tweet
+    whole = original.get("note_tweet") or original.get("extended_tweet") or original
+    text = values.readable(whole["full_text"] if "full_text" in whole else whole["text"])
+    user = tweet.get("user") or {}
+    author = string(user.get("screen_name"))
+    return Post(
+        platform="x",
+        key=key,
+        id=post_id,
+        revision=revision,
+        created_at=moment(tweet.get("created_at") or identity.snowflake_time(post_id)),
+        text=text,
+        author=author,
+        author_id=string(user.get("id_str") or user.get("id") or tweet.get("user_id_str")),
+        url=x_v2.url(author, post_id),
+        is_repost=bool(retweeted) or text.startswith("RT @"),
+        repost_of=_id(retweeted) if "id_str" in retweeted or "id" in retweeted else "",
+        reply_to=string(
+            tweet.get("in_reply_to_status_id_str") or tweet.get("in_reply_to_status_id")
+        ),
+        links=x_v2.links(whole.get("entities") or {}) or values.links_in(text),
+        hashtags=values.hashtags_in(text),
+        likes=count(tweet.get("favorite_count")),
+        reposts=count(tweet.get("retweet_count")),
+        replies=count(tweet.get("reply_count")),
+    )
+
+
+def _id(tweet: Json) -> str:
+    """The number under `id` may have been rounded on its way here, so `id_str` comes first."""
+    found = identifier(tweet.get("id_str") or tweet["id"])
+    if not found.isdigit():
+        raise ValueError(f"the id {found!r} is not a whole number")
+    return found
+
+
+def _history(tweet: Json) -> list[object]:
+    """The ids of a tweet's versions, as the API or an account's archive lists them."""
+    info = tweet.get("edit_info") or {}
+    archived = info.get("initial") or info.get("edit", {}).get("editControlInitial") or {}
+    listed = (tweet.get("edit_history") or {}).get("edit_tweet_ids")
+    return list(listed or archived.get("editTweetIds") or ())
