@@ -77,11 +77,11 @@ def row_key(post_id: str, url: str, created_at: datetime, author: str, text: str
         return post_id
     if url and (found := _POST_URLS["x"].match(url)) and found[2] == post_id:
         return post_id
-    words = " ".join(unicodedata.normalize("NFC", text).split())
+    text = unicodedata.normalize("NFC", text)
     if post_id and not post_id.isdigit():
-        return digest(post_id, author.lower(), words)
+        return digest(post_id, author.lower(), text)
     second = created_at.isoformat()[:19].replace("-", "").replace(":", "")
-    return f"{second}-{digest(post_id.lstrip('0'), second, author.lower(), words)}"
+    return f"{second}-{digest(post_id.lstrip('0'), second, author.lower(), text)}"
 
 
 def digest(*parts: str) -> str:

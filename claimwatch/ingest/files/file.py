@@ -38,7 +38,7 @@ class File:
         self._kind = self._damage = self._refusal = ""
         self._formats: set[str] = set()
         self._unused: Counter[str] = Counter()
-        self.columns: Columns | None = None
+        self._columns: Columns | None = None
         self.usable = 0
 
     def check(self) -> None:
@@ -46,7 +46,7 @@ class File:
         if not self.source.may_hold_posts:
             return
         try:
-            self.columns = survey((item for _, item in self._items()), self._spelling)
+            self._columns = survey((item for _, item in self._items()), self._spelling)
         except NoPosts as error:
             if self.source.named:
                 raise
@@ -72,8 +72,13 @@ class File:
 
     @property
     def format(self) -> str:
-        tool = self.columns.tool if self.columns else ""
+        tool = self._columns.tool if self._columns else ""
         return ", ".join(sorted(self._formats)) or tool or self._kind
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """The columns in use, by what they hold."""
+        return self._columns.describe() if self._columns else {}
 
     @property
     def notes(self) -> list[str]:

@@ -18,7 +18,7 @@ from claimwatch.ingest.formats import (
 from claimwatch.ingest.formats.columns import Ambiguous, NoPosts, find_columns
 from claimwatch.ingest.formats.table import Row
 from claimwatch.ingest.formats.values import Json, rejection
-from claimwatch.records import Record, Rejected, Skipped
+from claimwatch.records import Post, Record, Rejected, Skipped
 
 
 class Format(Protocol):
@@ -46,8 +46,13 @@ class Objects:
         )
 
     def items(self, objects: Iterable[tuple[int, Json | Rejected]]) -> Iterator[tuple[int, Item]]:
+        latest = None
         for line, value in objects:
             for item in (value,) if isinstance(value, Rejected) else self._items(value):
+                if isinstance(item, Post):
+                    latest = item.created_at
+                elif latest and item == x_v1.UNTIMED_LIMIT:
+                    item = x_v1.dropped_before(latest)
                 yield line, item
 
     def _items(self, record: Any) -> Iterator[Item]:

@@ -118,6 +118,12 @@ def find_columns(names: Sequence[str], chosen: Mapping[str, str], needs_time: bo
 
     platform = "x" if "tweetid" in plain else ""
     tool = "twarc CSV" if "referencedtweetsretweetedid" in plain else ""
+    if "originaltext" in plain and "cid" in plain and "text" not in chosen:
+        # twitwi's `text` for Bluesky has the quoted post pasted in, which is not the author's own.
+        roles["text"], roles["author"] = (
+            [plain.index("originaltext")],
+            roles["author"] or roles["author_id"],
+        )
     if "140chartext" in plain:
         tool = "OMM export"
         roles["links"], roles["url"] = roles["url"], []  # its `url` is what the post links to

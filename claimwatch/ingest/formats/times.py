@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from claimwatch.ingest.formats.values import plausible
 
-_NUMBER = re.compile(r"[0-9]{5,19}(?:[.,][0-9]+)?")
+_NUMBER = re.compile(r"([0-9]{5,19})(?:[.,][0-9]+)?")
 _YEAR_LAST = re.compile(r"([0-9]{1,2})[/.-] ?([0-9]{1,2})[/.-] ?([0-9]{4}|[0-9]{2})(?![0-9])")
 _X_V1 = re.compile(r"\w{3} \w{3} \d\d [\d:]{8} [+-]\d{4} \d{4}")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001  (a spreadsheet's times have no zone)
@@ -53,7 +53,8 @@ def possible_orders(value: object) -> set[bool] | None:
 
 
 def _parse(text: str, zone: tzinfo, day_first: bool | None) -> datetime:
-    if _NUMBER.fullmatch(text) and len(text) not in (8, 12, 14):  # those are 20220304 and the like
+    number = _NUMBER.fullmatch(text)
+    if number and len(number[1]) not in (8, 12, 14):  # those are 20220304 and the like
         return _from_number(float(text.replace(",", ".")))
     try:
         return datetime.fromisoformat(text)

@@ -1,7 +1,7 @@
 """Twitter API v1.1: tweets, the notices of its stream, and the tweets of an account's archive."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from claimwatch.ingest import identity
 from claimwatch.ingest.formats import values, x_v2
@@ -11,6 +11,7 @@ from claimwatch.records import Coverage, Post, Record, Removal, Skipped
 
 NAME = "Twitter API v1.1"
 
+UNTIMED_LIMIT = Skipped("limit notice")
 _NOTICES = {
     *("delete", "limit", "warning", "scrub_geo", "disconnect"),
     *("status_withheld", "user_withheld", "friends", "friends_str"),
@@ -42,10 +43,13 @@ def _record(record: Json) -> Record:
     if "status" in record.get("delete", ()):
         return Removal(platform="x", kind="post", target=_id(record["delete"]["status"]))
     if "timestamp_ms" in record.get("limit", ()):
-        # The stream sends at most one such notice a second, for posts that it has just dropped.
-        end = moment(record["limit"]["timestamp_ms"])
-        return Coverage(source="x", start=end - timedelta(seconds=1), end=end, complete=False)
+        return dropped_before(moment(record["limit"]["timestamp_ms"]))
     return Skipped(f"{min(_NOTICES.intersection(record))} notice")
+
+
+def dropped_before(end: datetime) -> Coverage:
+    """What a limit notice means. It gives no start, so only its last second is marked."""
+    return Coverage(source="x", start=end - timedelta(seconds=1), end=end, complete=False)
 
 
 def post(tweet: Json) -> Post:
