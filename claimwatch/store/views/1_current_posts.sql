@@ -1,7 +1,21 @@
+-- The removals whose posts may still be in the table: older ones were purged, and the batch function
+-- keeps their posts out. The extra hour is for a post that was being written during the purge.
+-- `kind` is 'post' (with its reposts), 'author' (in lower case) or 'aged' (that post alone).
+CREATE OR REPLACE VIEW pending_removals AS
+SELECT platform, kind, target FROM (SELECT * FROM removals UNION ALL SELECT * FROM notices)
+WHERE removed_at + INTERVAL 1 HOUR >= (SELECT max(started_at) FROM purges);
+
+CREATE OR REPLACE VIEW marked_posts AS
+SELECT
+    *,
+    (platform, key) IN (SELECT platform, target FROM pending_removals WHERE kind != 'author')
+    OR (platform, id) IN (SELECT platform, target FROM pending_removals WHERE kind = 'post')
+    OR (platform, repost_of) IN (SELECT platform, target FROM pending_removals WHERE kind = 'post')
+    OR (platform, lowerUTF8(author_id)) IN (SELECT platform, target FROM pending_removals WHERE kind = 'author')
+    OR (platform, lowerUTF8(author)) IN (SELECT platform, target FROM pending_removals WHERE kind = 'author')
+    AS removed
+FROM posts FINAL;
+
 -- Each post once, in its latest version, unless it was deleted or its account taken down.
 CREATE OR REPLACE VIEW current_posts AS
-SELECT * FROM posts FINAL
-WHERE (platform, key) NOT IN (SELECT platform, target FROM removals WHERE kind = 'post')
-    AND (platform, id) NOT IN (SELECT platform, target FROM removals WHERE kind = 'post')
-    AND (platform, author_id) NOT IN (SELECT platform, target FROM removals WHERE kind = 'author')
-    AND (platform, author) NOT IN (SELECT platform, target FROM removals WHERE kind = 'author');
+SELECT * EXCEPT removed FROM marked_posts WHERE NOT removed;
