@@ -1,12 +1,26 @@
 import typer
 
 from claimwatch.cli import options
-from claimwatch.errors import UserError
 
 app = typer.Typer()
 
 
 @app.command(rich_help_panel="Cluster")
 def worker(model: options.Model = "default") -> None:
-    """Label the posts in Kafka and store them."""
-    raise UserError("This role is not written yet.")
+    """Label the posts in Kafka and store them. Start more workers to share the work."""
+    from claimwatch.cli import health
+
+    with health.cluster_extra():
+        from claimwatch.ingest.kafka.topics import Topics
+        from claimwatch.stream_processors.worker.app import run
+    from claimwatch.classifiers.classifier import Classifier
+    from claimwatch.ingest.kafka.settings import KafkaSettings
+    from claimwatch.settings import Settings
+    from claimwatch.store.connection import Store
+
+    kafka, settings = KafkaSettings(), Settings()
+    with health.role("worker") as vitals:
+        classifier = Classifier(model)
+        with Topics(kafka) as topics, Store(settings) as store, vitals.heartbeats(store):
+            health.stop_on_signal(vitals)
+            run(topics, store, classifier, vitals)
