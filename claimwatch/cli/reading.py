@@ -9,15 +9,17 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
-from typing import IO, Annotated, Any
+from typing import IO, TYPE_CHECKING, Annotated, Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import typer
 
 from claimwatch.cli import output
 from claimwatch.errors import UserError
-from claimwatch.ingest.files import Reading, ReadOptions, read_files
 from claimwatch.records import Post, Record, Rejected
+
+if TYPE_CHECKING:
+    from claimwatch.ingest.files import Reading, ReadOptions
 
 _SHOWN = 5  # rejects, notes and posts; more would bury the result
 
@@ -73,7 +75,9 @@ def read_options(
     day_first: bool | None = None,
     encoding: str | None = None,
     text_only: bool = False,
-) -> ReadOptions:
+) -> "ReadOptions":
+    from claimwatch.ingest.files import ReadOptions
+
     try:
         "".encode(codecs.lookup(encoding or "utf-8").name)
     except LookupError:
@@ -98,7 +102,7 @@ def _zone(name: str) -> tzinfo:
 
 
 @contextmanager
-def records_in(paths: Sequence[Path], options: ReadOptions) -> Iterator[Iterator[Record]]:
+def records_in(paths: Sequence[Path], options: "ReadOptions") -> Iterator[Iterator[Record]]:
     """Yield the files' records, with progress shown and rejects kept.
 
     A file that was cut short or had no posts raises UserError on leaving, so print totals inside.
@@ -107,7 +111,7 @@ def records_in(paths: Sequence[Path], options: ReadOptions) -> Iterator[Iterator
         yield kept
 
 
-def dry_run(paths: Sequence[Path], options: ReadOptions, as_json: bool) -> None:
+def dry_run(paths: Sequence[Path], options: "ReadOptions", as_json: bool) -> None:
     """Read everything and write nothing, so the counts are those that a load would start from."""
     counts: Counter[str] = Counter()
     first: list[Post] = []
@@ -142,8 +146,10 @@ def dry_run(paths: Sequence[Path], options: ReadOptions, as_json: bool) -> None:
 
 @contextmanager
 def _reading(
-    paths: Sequence[Path], options: ReadOptions
-) -> Iterator[tuple[Reading, Iterator[Record]]]:
+    paths: Sequence[Path], options: "ReadOptions"
+) -> Iterator[tuple["Reading", Iterator[Record]]]:
+    from claimwatch.ingest.files import read_files
+
     with ExitStack() as bar:
         on_progress = bar.enter_context(output.progress("Reading"))
         reading = bar.enter_context(closing(read_files(paths, options, on_progress)))

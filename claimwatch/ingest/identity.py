@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 MAX_ID_LENGTH = 256
+MAX_REVISION = 2**16 - 1
 
 _X_EPOCH = datetime(2010, 11, 4, 1, 42, 54, 657_000, UTC)
 _LONG_NUMBER = re.compile(r"[0-9]{15,20}")
@@ -29,8 +30,8 @@ def snowflake_time(post_id: str) -> datetime | None:
 def version(post_id: str, history: Sequence[str]) -> tuple[str, int]:
     """The key and revision of one version of an X post, from the ids of its versions."""
     # Some replies list only the earlier versions, so the place is counted and not looked up.
-    earlier = [other for other in history if int(other) < int(post_id)]
-    return min(earlier, key=int, default=post_id), len(earlier)
+    earlier = [other for other in history if other.zfill(20) < post_id.zfill(20)]
+    return earlier[0] if earlier else post_id, min(len(earlier), MAX_REVISION)
 
 
 def platform_of(post_id: str, url: str, created_at: datetime) -> str:

@@ -129,7 +129,7 @@ def _members(source: Source, stack: ExitStack) -> list[Source] | None:
             if raw.read(4) not in (b"PK\x03\x04", b"PK\x05\x06"):
                 return None
         archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(source.open_raw())))
-    except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise UserError(f"Cannot open {source.name}: damaged or locked ({error}).") from None
     if not {"[Content_Types].xml", "mimetype"}.isdisjoint(archive.namelist()):
         return None  # a workbook

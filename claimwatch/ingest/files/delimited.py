@@ -9,11 +9,12 @@ from itertools import chain, islice
 from claimwatch.ingest.files.options import ReadOptions
 from claimwatch.ingest.files.tables import HEADER_WITHIN, Item, find_header, is_blank, row_item
 from claimwatch.ingest.files.text import Text
-from claimwatch.ingest.formats.columns import Columns, NoPosts, familiarity
+from claimwatch.ingest.formats.columns import OMM, Columns, familiarity
 from claimwatch.ingest.formats.table import Row
 from claimwatch.ingest.formats.values import rejection
 
 MAX_ROW_LENGTH = 2**20
+MAX_ROW_LINES = 2000
 
 _TOO_LONG = f"the row is longer than {MAX_ROW_LENGTH:,} characters"
 _PLAIN_TEXT = Columns(("text",), {"text": (0,)}, tool="plain text")
@@ -30,13 +31,8 @@ def delimited(text: Text, suffix: str, options: ReadOptions) -> Iterator[tuple[i
         for number, line in enumerate(chain(head, lines), 1):
             yield number, Row(_PLAIN_TEXT, [line])
         return
-    try:
-        place, columns = find_header(map(_cells, head), options)
-    except NoPosts:
-        if "\0" in head[0] or not head[0].replace("\t", "").strip()[:100].isprintable():
-            raise NoPosts("it is not a table, JSON, a workbook or Parquet") from None
-        raise
-    rows = _Rows(chain(head[place + 1 :], lines), place + 1, _delimiter(head[place]), columns)
+    place, columns = find_header(map(_cells, head), options)
+    rows = _Rows(chain(head[place + 1 :], lines), place + 1, head[place], columns)
     for number, cells in rows:
         item = row_item(cells, columns, options) if isinstance(cells, list) else cells
         if item:
@@ -63,15 +59,15 @@ def _cells(line: str) -> list[str]:
 class _Rows:
     """Yields (line, cells). Lines taken by a quote that proves unclosed are read again."""
 
-    def __init__(self, lines: Iterator[str], line: int, delimiter: str, columns: Columns) -> None:
-        self._lines, self._line, self._delimiter = lines, line, delimiter
+    def __init__(self, lines: Iterator[str], line: int, header: str, columns: Columns) -> None:
+        self._lines, self._line, self._delimiter = lines, line, _delimiter(header)
         self._again: deque[str] = deque()
         self._width = len(columns.names)
         roles = columns.roles
         self._anchor = (roles.get("time") or roles.get("id") or (None,))[0]
         # The OMM export quotes nothing, unless pandas has saved it again, with an index.
-        self._bare = columns.tool == "OMM export" and delimiter == "\t" and bool(columns.names[0])
-        self._shortest = max(roles["text"]) + 2 if self._bare else self._width
+        self._bare = columns.tool == OMM and header.startswith("id\t")
+        self._likes = roles.get("likes", (self._width,))[0]
 
     def __iter__(self) -> Iterator[tuple[int, list[str] | Item]]:
         while (line := self._next()) is not None:
@@ -88,7 +84,9 @@ class _Rows:
     def _row(self, line: str) -> list[str]:
         if len(line) > MAX_ROW_LENGTH:
             raise ValueError(_TOO_LONG)
-        if self._bare or '"' not in line:
+        if self._bare:
+            return self._fitted(self._sound_start(self._split(line)))
+        if '"' not in line:
             return self._fitted(self._split(line))
         taken: list[str] = []
         try:
@@ -101,10 +99,20 @@ class _Rows:
         self._again.extendleft(reversed(taken))
         return self._fitted(self._alone(line))
 
+    def _sound_start(self, cells: list[str]) -> list[str]:
+        """Of a ragged OMM row, keep the cells up to the counts, if those are in their place."""
+        start = cells[: self._likes + 1]
+        in_place = len(start) > self._likes and start[-1].isdigit() and start[-2].isdigit()
+        if len(cells) == self._width or not in_place:
+            return cells
+        return start + [""] * (self._width - len(start))
+
     def _feed(self, line: str, taken: list[str]) -> Iterator[str]:
         yield line + "\n"
         length = len(line)
-        while length <= MAX_ROW_LENGTH and (more := self._next()) is not None:
+        while length <= MAX_ROW_LENGTH and len(taken) < MAX_ROW_LINES:
+            if (more := self._next()) is None:
+                return
             taken.append(more)
             length += len(more) + 1
             yield more + "\n"
@@ -127,7 +135,7 @@ class _Rows:
     def _are_rows(self, first: str, later: list[str]) -> bool:
         """Whether a quoted cell has run over other rows, to be closed by a stray quote in one."""
         shape = self._shape(first)
-        return "0" in shape and any(self._shape(line) == shape for line in later)
+        return bool(shape) and any(self._shape(line) == shape for line in later)
 
     def _shape(self, line: str) -> str:
         """The pattern of the time or id in a line that is wide enough to be a row by itself."""
@@ -136,13 +144,13 @@ class _Rows:
             return ""
         # Separators in the text push the later cells along.
         for cell in (cells[self._anchor], cells[self._anchor - self._width]):
-            if len(cell) <= 40 and sum(map(str.isdigit, cell)) * 3 >= len(cell) > 0:
-                return re.sub(r"[0-9]+", "0", re.sub(r"[A-Za-z]+", "a", cell.strip('" ')))
+            if len(cell) <= 40 and sum(map(str.isdigit, cell)) >= max(6, len(cell) / 3):
+                return re.sub(r"[0-9]{1,2}", "0", re.sub(r"[A-Za-z]+", "a", cell.strip('" ')))
         return ""
 
     def _fitted(self, cells: list[str]) -> list[str]:
         if len(cells) == self._width:
             return cells
-        if is_blank(cells) or (len(cells) >= self._shortest and is_blank(cells[self._width :])):
+        if is_blank(cells) or (len(cells) > self._width and is_blank(cells[self._width :])):
             return (cells + [""] * self._width)[: self._width]
         raise ValueError(f"the row has {len(cells)} cells, and the header {self._width}")

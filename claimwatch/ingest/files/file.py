@@ -108,7 +108,7 @@ class File:
             return values.rejection(error, dict(zip(item.columns.names, item.cells, strict=True)))
 
     def _counted(self, record: Record, line: int) -> Record:
-        if isinstance(record, Skipped | Rejected):
+        if isinstance(record, (Skipped, Rejected)):
             if len(self._unused) < 100:
                 self._unused[record.kind if isinstance(record, Skipped) else record.reason] += 1
             return (
@@ -153,6 +153,8 @@ class File:
         elif self.source.suffix in _JSON_SUFFIXES or _JSON_START.match(text.head):
             self._kind = "JSON"
             yield from objects.items(JsonValues(text))
+        elif self.source.suffix == ".js" or text.is_binary:
+            raise NoPosts("it is not a table, JSON, a workbook or Parquet, nor a zip of those")
         else:
             self._kind = "CSV"
             yield from delimited(text, self.source.suffix, self._options)

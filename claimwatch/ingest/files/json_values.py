@@ -14,7 +14,7 @@ MAX_DEPTH = 200
 _AHEAD = 1 << 16
 _DECODER = json.JSONDecoder(strict=False)
 _BETWEEN = re.compile(r"[\s,;\x00\x1a\x1e\ufeff]*")
-_ARRAY = re.compile(r"\[(?=\s*[{\]])")
+_ARRAY = re.compile(r"\[(?=\s*(?:\[\s*)?[{\]])")
 _INDENTED = re.compile(r"\{\r?\n([ \t]+)")
 _FIRST_KEY = re.compile(r'\{\s*"[^"\n]{0,100}"')
 _LINE_END = re.compile(r"\n")
@@ -27,17 +27,17 @@ class JsonValues:
     def __init__(self, text: Text, start: int = 0) -> None:
         self._text = text
         self._buffer, self._at, self._line = "", 0, 1
-        self._in_array = False
+        self._arrays = 0  # that are open around the next record
         self._fill(_AHEAD)
         self._advance(start)
 
     def __iter__(self) -> Iterator[tuple[int, Json | Rejected]]:
         while self._skip_separators():
-            if self._in_array and self._buffer[self._at] == "]":
-                self._in_array = False
+            if self._arrays and self._buffer[self._at] == "]":
+                self._arrays -= 1
                 self._at += 1
             elif _ARRAY.match(self._buffer, self._at):
-                self._in_array = True
+                self._arrays += 1
                 self._at += 1
             else:
                 line = self._line
@@ -45,7 +45,7 @@ class JsonValues:
                     yield line, self._decode()
                 except ValueError as error:
                     yield line, rejection(error, self._skip_record())
-        if self._in_array and not self._text.damage:
+        if self._arrays and not self._text.damage:
             self._text.damage = "its array is never closed"
 
     def _decode(self) -> Json:
@@ -80,9 +80,9 @@ class JsonValues:
         if indented := _INDENTED.match(self._buffer, self._at):
             shallower = rf"\n[ \t]{{0,{len(indented[1]) - 1}}}"
             end = re.compile(shallower + r"(?:\}|(?=[{\]]))")
-        elif self._in_array and (key := _FIRST_KEY.match(self._buffer, self._at)):
+        elif self._arrays and (key := _FIRST_KEY.match(self._buffer, self._at)):
             end = re.compile(rf"\n|,(?=\s*{re.escape(key[0])})|(?=\]\s*\Z)")
-        elif self._in_array:
+        elif self._arrays:
             end = re.compile(r"\n|,|(?=\]\s*\Z)")
         start = self._buffer[self._at : self._at + _AHEAD]
         skipped = 0

@@ -29,7 +29,7 @@ class Format(Protocol):
     def records(self, record: Json, /) -> Iterator[Record]: ...
 
 
-FORMATS: tuple[Format, ...] = (x_v1, snscrape, bluesky, mastodon, x_v2, x_graphql, x_compliance)
+FORMATS: tuple[Format, ...] = (x_v1, snscrape, bluesky, mastodon, x_graphql, x_v2, x_compliance)
 
 # Fields under which an API or a collector puts its posts.
 _WRAPPERS = ("data", "statuses", "tweets", "posts", "feed", "records", "results", "items")
@@ -40,6 +40,7 @@ class Objects:
 
     def __init__(self, options: ReadOptions, formats: set[str]) -> None:
         self._formats = formats
+        self._text_only = options.text_only
         self._known = () if options.text_column else FORMATS
         self._columns = lru_cache(maxsize=256)(
             partial(find_columns, chosen=options.chosen, needs_time=not options.text_only)
@@ -59,27 +60,37 @@ class Objects:
         if not isinstance(record, dict):
             yield rejection(ValueError("not a JSON object"), record)
             return
-        for known in self._known:
-            if known.recognises(record):
+        if known := next((each for each in self._known if each.recognises(record)), None):
+            found = list(known.records(record))
+            # A tweet that lacks a time or an id still has a text to label.
+            if not (self._text_only and "text" in record and isinstance(found[0], Rejected)):
                 self._formats.add(known.NAME)
-                yield from known.records(record)
+                yield from found
                 return
-        fields = dict(_flattened(record))
-        try:
-            yield Row(self._columns(tuple(fields)), list(fields.values()))
-        except Ambiguous as error:
-            yield error
-        except NoPosts as error:
-            inner = next(
-                (record[n] for n in _WRAPPERS if isinstance(record.get(n), dict | list)), None
-            )
-            if inner is None:
-                yield rejection(error, record)
-            elif not inner:
-                yield Skipped("empty page")
-            else:
-                for each in inner if isinstance(inner, list) else [inner]:
-                    yield from self._items(each)
+        wrapped = next(
+            (record[n] for n in _WRAPPERS if isinstance(record.get(n), dict | list)), None
+        )
+        # A page's own "message" and "timestamp" must not pass for a post in place of its posts.
+        if not isinstance(wrapped, list) or "text" in record or not _all_objects(wrapped):
+            fields = dict(_flattened(record))
+            try:
+                yield Row(self._columns(tuple(fields)), list(fields.values()))
+                return
+            except Ambiguous as error:
+                yield error
+                return
+            except NoPosts as error:
+                if wrapped is None:
+                    yield rejection(error, record)
+                    return
+        if not wrapped:
+            yield Skipped("empty page")
+        for each in wrapped if isinstance(wrapped, list) else filter(None, [wrapped]):
+            yield from self._items(each)
+
+
+def _all_objects(values: list[object]) -> bool:
+    return bool(values) and all(isinstance(value, dict) for value in values)
 
 
 def _flattened(record: Json, prefix: str = "") -> Iterator[tuple[str, object]]:

@@ -43,14 +43,14 @@ class Reading(Iterator[Record]):
     ) -> Generator[Record, None, None]:
         with ExitStack() as stack:
             archives: dict[PurePath, Archive] = defaultdict(Archive)
-            by_path = {
-                path: [
-                    File(source, options, archives[PurePath(source.name).parent])
-                    for source in sources(path, stack)
+            groups = [
+                [
+                    File(each, options, archives[PurePath(each.name).parent])
+                    for each in sources(path, stack)
                 ]
                 for path in paths
-            }
-            self.files = [file for files in by_path.values() for file in files]
+            ]
+            self.files = [file for files in groups for file in files]
             for file in self.files:
                 try:
                     file.check()
@@ -58,12 +58,16 @@ class Reading(Iterator[Record]):
                     raise UserError(f"{file.name}: {error}.") from None
 
             done, total = 0, sum(file.source.size for file in self.files)
-            for file in self.files:
-                yield from file.records(lambda at, before=done: on_progress(before + at, total))  # type: ignore[misc]
-                done += file.source.size
-                on_progress(done, total)
 
-        for path, files in by_path.items():
+            def report(position: int) -> None:
+                on_progress(done + position, total)
+
+            for file in self.files:
+                yield from file.records(report)
+                done += file.source.size
+                report(0)
+
+        for path, files in zip(paths, groups, strict=True):
             if faults := [f"{file.name}: {file.fault}." for file in files if file.fault]:
                 self.faults += faults
             elif not any(file.usable for file in files):

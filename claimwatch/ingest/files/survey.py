@@ -6,8 +6,8 @@ from claimwatch.ingest import identity
 from claimwatch.ingest.files.tables import Item
 from claimwatch.ingest.formats import values
 from claimwatch.ingest.formats.columns import Ambiguous, Columns, NoPosts
-from claimwatch.ingest.formats.table import Row, Spelling
-from claimwatch.ingest.formats.times import moment, possible_orders
+from claimwatch.ingest.formats.table import Row, Spelling, bare_id
+from claimwatch.ingest.formats.times import moment, year_last
 from claimwatch.records import Post
 
 _ENOUGH = 200  # records, unless they leave a doubt that only the rest can settle
@@ -23,9 +23,11 @@ def survey(items: Iterable[Item], spelling: Spelling) -> Columns | None:
             raise item
         if isinstance(item, Row):
             columns = columns or item.columns
-            dates.weigh(item)
-            has_text = bool(str(item.get("text")).strip())
-            if seen < _ENOUGH and len(post_id := _id(item)) >= 17 and post_id.isdigit():
+            cell = item.filled()
+            post_id = bare_id(cell.get("id"))
+            dates.weigh(cell.get("time"), post_id)
+            has_text = bool(str(cell.get("text", "")).strip())
+            if seen < _ENOUGH and len(post_id) >= 17 and post_id.isdigit():
                 long_ids += 1
                 rounded_ids += identity.looks_rounded(post_id)
         elif isinstance(item, Post):
@@ -48,13 +50,6 @@ def survey(items: Iterable[Item], spelling: Spelling) -> Columns | None:
     return columns
 
 
-def _id(row: Row) -> str:
-    try:
-        return row.id()
-    except ValueError:
-        return ""
-
-
 class _DateOrder:
     """Gathers the evidence for reading 03/04/2022 one way or the other."""
 
@@ -64,19 +59,19 @@ class _DateOrder:
         self._doubt = ""
         self.met = False
 
-    def weigh(self, row: Row) -> None:
-        if self._spelling.day_first is not None or not self._spelling.needs_time:
-            return
-        written = row.get("time")
-        orders = possible_orders(written)
-        if orders is None:
+    def weigh(self, written: object, post_id: str) -> None:
+        is_open = self._spelling.day_first is None and self._spelling.needs_time
+        if not is_open or not (found := year_last(written)):
             return
         self.met = True
-        if len(orders) == 2 and not self._proofs:
-            self._doubt = self._doubt or written
-            orders = {order for order in orders if _id_agrees(row, order)}
-        if len(orders) == 1:
-            self._proofs.setdefault(orders.pop(), written)
+        first, second = int(found[1]), int(found[2])
+        if (first > 12) != (second > 12):
+            self._proofs.setdefault(first > 12, found.string)
+        elif first != second and first <= 12 and not self._proofs:
+            self._doubt = self._doubt or found.string
+            orders = [order for order in (True, False) if _agree(post_id, found.string, order)]
+            if len(orders) == 1:
+                self._proofs[orders[0]] = found.string
 
     def settle(self) -> None:
         if len(self._proofs) == 2:
@@ -91,10 +86,9 @@ class _DateOrder:
         raise Ambiguous(f"{cause}; pass --day-first or --month-first")
 
 
-def _id_agrees(row: Row, day_first: bool) -> bool:
-    minted = identity.snowflake_time(_id(row))
+def _agree(post_id: str, written: str, day_first: bool) -> bool:
+    minted = identity.snowflake_time(post_id)
     try:
-        written = moment(row.get("time"), day_first=day_first)
+        return bool(minted and identity.close_in_time(minted, moment(written, day_first=day_first)))
     except values.MISSHAPEN:
         return False
-    return minted is not None and identity.close_in_time(minted, written)

@@ -34,7 +34,7 @@ def row_item(cells: Sequence[Any], columns: Columns, options: ReadOptions) -> It
     if text == columns.names[position] and len(cells) > 1 and tuple(cells[1:]) == columns.names[1:]:
         return Skipped("repeated header")
     # With only a text column, a blank row is an empty text that must keep its place.
-    if is_blank(cells) and not (options.text_only and len(cells) == 1):
+    if not str(text).strip() and is_blank(cells) and not (options.text_only and len(cells) == 1):
         return None
     return Row(columns, cells)
 

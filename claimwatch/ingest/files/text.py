@@ -1,6 +1,7 @@
 """Bytes as text, a piece at a time, up to the point where a damaged file gives out."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from io import BufferedIOBase
 from itertools import chain
@@ -8,6 +9,7 @@ from itertools import chain
 from claimwatch.ingest.files.containers import DAMAGE
 
 _PIECE = 1 << 16
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1a\ufffd]")
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 
 
@@ -24,6 +26,12 @@ class Text:
         decoded = codecs.iterdecode(chain([first], pieces), self.encoding, "replace")
         self.head = next(decoded, "").removeprefix("\ufeff")
         self.pieces = chain([self.head], decoded)
+
+    @property
+    def is_binary(self) -> bool:
+        """Whether this is no text at all, such as a picture or a tar file."""
+        start = self.head[:512]
+        return len(_UNPRINTABLE.findall(start)) > 16 + len(start) // 10
 
     def _pieces(self, stream: BufferedIOBase) -> Iterator[bytes]:
         try:

@@ -17,10 +17,11 @@ def workbook(
     from python_calamine import CalamineError, CalamineWorkbook
 
     passed_over: dict[str, NoPosts] = {}
+    found = False
     try:
         book = CalamineWorkbook.from_filelike(stream)
         for name in book.sheet_names:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             if not sheet.height:
                 continue
             rows = sheet.iter_rows()
@@ -30,11 +31,12 @@ def workbook(
             except NoPosts as error:
                 passed_over[name] = error
                 continue
+            found = True
             for number, cells in enumerate(chain(head[place + 1 :], rows), place + 2):
                 if item := row_item(cells[: len(columns.names)], columns, options):
                     yield number, item
     except CalamineError as error:
         raise NoPosts(f"the workbook cannot be opened ({error})") from None
-    if len(passed_over) == len(book.sheet_names):
+    if passed_over and not found:
         raise next(iter(passed_over.values()))
     notes += [f"sheet {name!r} was left out: {why}" for name, why in passed_over.items()]

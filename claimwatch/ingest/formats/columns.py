@@ -3,6 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+
+OMM = "OMM export"
+TWARC_CSV = "twarc CSV"
 
 # For each role, groups of names from the likeliest down. Names are compared in lower case with
 # only their letters and digits. Two text or time columns in one group are for the user to settle.
@@ -68,7 +73,7 @@ class Ambiguous(ValueError):
     """The table can be read in more than one way."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Columns:
     """The positions of a table's columns by role. Of several, the first that is filled counts."""
 
@@ -77,9 +82,15 @@ class Columns:
     tool: str = ""  # the exporter, where it has habits of its own
     platform: str = ""  # where the names show it
     in_utc: bool = False
+    time_parts: tuple[int, ...] = ()  # year, month, day and so on, where no column has the time
+
+    @cached_property
+    def by_rising_rank(self) -> list[tuple[int, str]]:
+        return [(i, role) for role, at in self.roles.items() for i in reversed(at)]
 
     def describe(self) -> dict[str, str]:
-        return {role: ", ".join(self.names[i] for i in at) for role, at in self.roles.items()}
+        roles = {**self.roles, "time": self.time_parts} if self.time_parts else self.roles
+        return {role: ", ".join(self.names[i] for i in at) for role, at in roles.items()}
 
 
 def simple(name: str) -> str:
@@ -111,13 +122,16 @@ def find_columns(names: Sequence[str], chosen: Mapping[str, str], needs_time: bo
         shortened, roles["whole_text"] = [], []
     roles["text"] = [i for i in roles["text"] if i not in shortened]
     time = plain[roles["time"][0]] if roles["time"] else ""
-    if not set(_PARTS[:3]).difference(plain) and "time" not in chosen and time == "day":
-        roles["time"], roles["time_parts"] = [], _best([list(_PARTS)], plain)
+    parts = tuple(map(plain.index, takewhile(plain.__contains__, _PARTS)))
+    if time == "day" and len(parts) >= 3:
+        roles["time"] = []
+    else:
+        parts = ()
     if "date" not in time and time != "day":
         roles["clock"] = []
 
     platform = "x" if "tweetid" in plain else ""
-    tool = "twarc CSV" if "referencedtweetsretweetedid" in plain else ""
+    tool = TWARC_CSV if "referencedtweetsretweetedid" in plain else ""
     if "originaltext" in plain and "cid" in plain and "text" not in chosen:
         # twitwi's `text` for Bluesky has the quoted post pasted in, which is not the author's own.
         roles["text"], roles["author"] = (
@@ -125,14 +139,14 @@ def find_columns(names: Sequence[str], chosen: Mapping[str, str], needs_time: bo
             roles["author"] or roles["author_id"],
         )
     if "140chartext" in plain:
-        tool = "OMM export"
+        tool = OMM
         roles["links"], roles["url"] = roles["url"], []  # its `url` is what the post links to
 
     for role in ("text", "time") if needs_time else ("text",):
         if len(roles[role]) > 1:
             rivals = " and ".join(repr(names[i]) for i in roles[role])
             raise Ambiguous(f"{rivals} could each be the {role}; choose with --{role}-column")
-        if not roles[role] and not (role == "time" and (roles.get("time_parts") or platform)):
+        if not roles[role] and not (role == "time" and (parts or platform)):
             raise NoPosts(f"no {role} column among: {listing}. Name it with --{role}-column")
     if needs_time and time == "localtime" and "time" not in chosen:
         raise Ambiguous("the only times are local; pass --time-column local_time and --timezone")
@@ -142,7 +156,8 @@ def find_columns(names: Sequence[str], chosen: Mapping[str, str], needs_time: bo
         {role: tuple(at) for role, at in roles.items() if at},
         tool=tool,
         platform="x" if tool else platform,
-        in_utc="utc" in time or tool == "OMM export",
+        in_utc="utc" in time or tool == OMM,
+        time_parts=parts,
     )
 
 

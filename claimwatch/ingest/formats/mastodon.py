@@ -52,7 +52,7 @@ def _status(status: Json) -> Record:
         key=uri if len(uri) <= identity.MAX_ID_LENGTH else identity.digest(uri),
         id=post_id,
         # Edits are not numbered. Their delay orders them, and its root fits a year in 16 bits.
-        revision=min(math.isqrt(100 * delay), 2**16 - 1),
+        revision=min(math.isqrt(100 * delay), identity.MAX_REVISION),
         created_at=created_at,
         text=text,
         author=string(account.get("acct") or account.get("username")),

@@ -9,45 +9,38 @@ from typing import Any, NamedTuple
 
 from claimwatch.ingest import identity
 from claimwatch.ingest.formats import values
-from claimwatch.ingest.formats.columns import Columns
+from claimwatch.ingest.formats.columns import TWARC_CSV, Columns
 from claimwatch.ingest.formats.times import moment
-from claimwatch.ingest.formats.values import count, string
+from claimwatch.ingest.formats.values import Json, count, string
 from claimwatch.records import Post
 
 NO_TIME = datetime.fromtimestamp(0, UTC)
 
-# How pandas, R, databases and spreadsheets write a missing value. A text is never taken for one.
-_MISSING = {"nan", "NaN", "NA", "N/A", "n/a", "#N/A", "None", "null", "NULL", "NaT", "<NA>", "\\N"}
-_FALSE = {"", "0", "0.0", "false", "no", "n", "f"}
-_WRAPPED_ID = re.compile(r"""(?:'|="|ID:|x)?([0-9]{15,20})"?|([0-9]{1,15})\.0""")
+# How pandas, R, databases and spreadsheets write a missing value.
+_MISSING = {"", "nan", "NaN", "NA", "N/A", "#N/A", "None", "null", "NULL", "NaT", "<NA>", "\\N"}
+_FALSE = {"", "0", "0.0", "-1", "false", "no", "n", "f", "[]"}
+_WRAPPED_ID = re.compile(r"""(?:'|="|ID:|x)([0-9]{15,20})"?|([0-9]{1,20})[.,]0+""")
+_PRINTED_USER = re.compile(
+    r"""(?:\b(?:username|screen_name)['"]: ['"]|^https://twitter.com/)(\w+)"""
+)
+_WHOLE_TIME = re.compile(r"[0-9]{4}[-/.]|[-/.][0-9]{4} |[0-9]{10}")
 _URL = re.compile(r"https?://[^\s|,'\"\]]+")
-_ESCAPE = re.compile(r"\\u[0-9a-f]{4}")
+_WORD = re.compile(r"[^\s,;|#'\"\[\]]+")
 
 
 class Row(NamedTuple):
     columns: Columns
     cells: Sequence[Any]
 
-    def get(self, role: str) -> Any:
-        """The first filled cell of those that have this role, or ""."""
-        for position in self.columns.roles.get(role, ()):
-            cell = self.cells[position]
-            if cell is None or cell == "" or cell != cell:
-                continue
-            if not isinstance(cell, str) or cell not in _MISSING:
-                return cell
-        return ""
-
-    def text(self) -> Any:
-        positions = self.columns.roles["text"]
-        found = self.get("text")
-        return self.cells[positions[0]] if found == "" and len(positions) == 1 else found
-
-    def id(self, role: str = "id") -> str:
-        """An id without what exporters add to keep spreadsheets from rounding it."""
-        given = string(self.get(role))
-        found = given and not given.isdigit() and _WRAPPED_ID.fullmatch(given)
-        return found[1] or found[2] if found else given
+    def filled(self) -> Json:
+        """For each role that has one, its first filled cell."""
+        found = {}
+        cells = self.cells
+        for position, role in self.columns.by_rising_rank:
+            cell = cells[position]
+            if cell not in _MISSING if isinstance(cell, str) else cell is not None and cell == cell:
+                found[role] = cell
+        return found
 
 
 @dataclass(slots=True)
@@ -63,14 +56,9 @@ class Spelling:
 
 def post(row: Row, spelling: Spelling) -> Post:
     """Map a row. A row that cannot be a post raises one of `values.MISSHAPEN`."""
-    roles = row.columns.roles
-    cell = row.text()
-    text = values.readable(cell if isinstance(cell, str) else string(cell))
-    if row.columns.tool == "twarc CSV":
-        text = text.replace("\\n", "\n").strip()
-    author = string(row.get("author")).removeprefix("@")
-    url = string(row.get("url"))
-    given = trusted = row.id()
+    cell = row.filled()
+    text, author, url = _text(row, cell), _handle(cell.get("author")), string(cell.get("url"))
+    given = trusted = bare_id(cell.get("id"))
     if len(given) > identity.MAX_ID_LENGTH:
         given = ""
     if identity.is_scientific(given) or (spelling.rounded_ids and identity.looks_rounded(given)):
@@ -78,15 +66,19 @@ def post(row: Row, spelling: Spelling) -> Post:
         given = trusted or given
         outcome = "recovered from the URL" if trusted else "replaced by a derived key"
         spelling.repairs[f"ids damaged by a spreadsheet, {outcome}"] += 1
+    if given and not spelling.needs_time:
+        given = string(cell["id"])  # labels are joined back to the input on this
 
-    named = string(row.get("platform")).lower()[:40]
-    platform = "x" if named in ("twitter", "twitter/x", "x (twitter)") else named
-    platform = platform or row.columns.platform
-    created_at = _time(row, trusted if platform == "x" else "", spelling)
-    key, revision = identity.row_key(trusted, url, created_at, author, text), 0
-    if "history" in roles and key == trusted:
-        key, revision = identity.version(key, re.findall(r"[0-9]+", str(row.get("history"))))
-    repost_of = row.id("repost_of")
+    platform = string(cell.get("platform")).lower()[:40] or row.columns.platform
+    if "twitter" in platform:
+        platform = "x"
+    created_at = _time(row, cell, trusted if platform == "x" else "", spelling)
+    author_id = bare_id(cell.get("author_id"))
+    key, revision = identity.row_key(trusted, url, created_at, author or author_id, text), 0
+    if "history" in cell and key == trusted:
+        key, revision = identity.version(key, re.findall(r"[0-9]{15,20}", str(cell["history"])))
+    repost_of, reply_to = bare_id(cell.get("repost_of")), bare_id(cell.get("reply_to"))
+    marked = repost_of not in _FALSE or str(cell.get("is_repost", "")).lower() not in _FALSE
     return Post(
         platform=platform or identity.platform_of(trusted, url, created_at),
         key=key,
@@ -95,59 +87,80 @@ def post(row: Row, spelling: Spelling) -> Post:
         created_at=created_at,
         text=text,
         author=author,
-        author_id=row.id("author_id"),
+        author_id=author_id,
         url=url,
-        is_repost=bool(repost_of)
-        or text.startswith("RT @")
-        or str(row.get("is_repost")).lower() not in _FALSE,
-        repost_of=repost_of,
-        reply_to=row.id("reply_to"),
-        links=values.links(_URL.findall(str(row.get("links")))) or values.links_in(text),
-        hashtags=values.hashtags_in(text) or _listed_hashtags(row.get("hashtags")),
-        likes=count(row.get("likes")),
-        reposts=count(row.get("reposts")),
-        replies=count(row.get("replies")),
+        is_repost=marked or text.startswith("RT @"),
+        repost_of="" if repost_of in _FALSE else repost_of,
+        reply_to="" if reply_to in _FALSE else reply_to,
+        links=_links(cell["links"], text) if "links" in cell else values.links_in(text),
+        hashtags=_tags(cell["hashtags"], text) if "hashtags" in cell else values.hashtags_in(text),
+        likes=count(cell.get("likes")),
+        reposts=count(cell.get("reposts")),
+        replies=count(cell.get("replies")),
     )
 
 
-def _time(row: Row, x_id: str, spelling: Spelling) -> datetime:
+def bare_id(cell: object) -> str:
+    """An id without what exporters add to keep spreadsheets from rounding it."""
+    if cell is None:
+        return ""
+    given = string(cell)
+    found = not given.isdigit() and _WRAPPED_ID.fullmatch(given)
+    return found[1] or found[2] if found else given
+
+
+def _text(row: Row, cell: Json) -> str:
+    # Somebody may well post the word "None", so the text column's own cell is the last resort.
+    written = cell.get("text", row.cells[row.columns.roles["text"][-1]])
+    text = values.readable(written if isinstance(written, (str, list)) else string(written))
+    return text.replace("\\n", "\n").strip() if row.columns.tool == TWARC_CSV else text
+
+
+def _handle(cell: object) -> str:
+    """Scrapers' tables may hold a whole user, as Python prints it, in the one cell."""
+    name = string(cell)
+    found = ":" in name and _PRINTED_USER.search(name)
+    return found[1] if found else name.removeprefix("@")
+
+
+def _time(row: Row, cell: Json, x_id: str, spelling: Spelling) -> datetime:
     if not spelling.needs_time:
         return NO_TIME
     zone = UTC if row.columns.in_utc else spelling.zone
     try:
-        return moment(_written_time(row), zone, spelling.day_first)
+        return moment(_written_time(row, cell), zone, spelling.day_first)
     except values.MISSHAPEN:
         minted = identity.snowflake_time(x_id)
-        if minted is None:
+        # A time that is there but absurd puts the whole row in doubt.
+        if minted is None or "time" in cell:
             raise
     found = values.plausible(minted)
     spelling.repairs["times taken from the post's id"] += 1
     return found
 
 
-def _written_time(row: Row) -> object:
-    if parts := row.columns.roles.get("time_parts"):
-        year, month, day, hour, minute, second = (
-            *(int(float(row.cells[position])) for position in parts),
-            *[0] * (6 - len(parts)),
+def _written_time(row: Row, cell: Json) -> object:
+    if parts := row.columns.time_parts:
+        year, month, day, hour, minute, second, *_ = (
+            *[int(float(row.cells[position])) for position in parts],
+            *(0, 0, 0),
         )
         return datetime(year, month, day, hour, minute, second)  # noqa: DTZ001
-    written, clock = row.get("time"), row.get("clock")
-    if clock != "":
-        date = str(written).removesuffix(" 00:00:00")
+    if "clock" in cell:
+        date, clock = str(cell.get("time", "")).removesuffix(" 00:00:00"), str(cell["clock"])
+        if _WHOLE_TIME.search(clock):
+            return clock
         if date and ":" not in date:
-            # Some tables give the whole time under "time", beside the date alone.
-            return (
-                clock
-                if re.search(r"[0-9]{4}[-/.]|[-/.][0-9]{4} ", str(clock))
-                else f"{date} {clock}"
-            )
-    return written
+            return f"{date} {clock}"
+    return cell.get("time")
 
 
-def _listed_hashtags(cell: object) -> tuple[str, ...]:
-    """Tags with any separator. A list of objects or of escapes would only give noise."""
+def _links(cell: object, text: str) -> tuple[str, ...]:
+    return values.links(_URL.findall(str(cell))) or values.links_in(text)
+
+
+def _tags(cell: object, text: str) -> tuple[str, ...]:
+    """Tags with any separator. Where the cell holds objects or escapes, the text serves better."""
     listed = str(cell)
-    if not listed or "{" in listed or _ESCAPE.search(listed):
-        return ()
-    return values.hashtags(re.findall(r"\w+", listed))
+    is_plain = "{" not in listed and "\\" not in listed
+    return values.hashtags(_WORD.findall(listed) if is_plain else ()) or values.hashtags_in(text)

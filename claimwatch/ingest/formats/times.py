@@ -41,15 +41,10 @@ def moment(value: object, zone: tzinfo = UTC, day_first: bool | None = None) -> 
     return plausible(found if found.tzinfo else found.replace(tzinfo=zone))
 
 
-def possible_orders(value: object) -> set[bool] | None:
-    """The values of `day_first` that could read a date like 03/04/2022; None for other kinds."""
-    found = isinstance(value, str) and _YEAR_LAST.search(value)
-    if not found or found.string[: found.start()][-1:].isdigit():
-        return None
-    first, second = int(found[1]), int(found[2])
-    if first == second:
-        return None
-    return {day_first for day_first, month in ((True, second), (False, first)) if month <= 12}
+def year_last(value: object) -> re.Match[str] | None:
+    """The three numbers of a date like 03/04/2022, whose order the date alone may not show."""
+    found = _YEAR_LAST.search(value) if isinstance(value, str) else None
+    return None if not found or found.string[: found.start()][-1:].isdigit() else found
 
 
 def _parse(text: str, zone: tzinfo, day_first: bool | None) -> datetime:
@@ -62,10 +57,8 @@ def _parse(text: str, zone: tzinfo, day_first: bool | None) -> datetime:
         pass
     if _X_V1.fullmatch(text):
         return datetime.strptime(text, "%a %b %d %H:%M:%S %z %Y")
-    if day_first is None and len(orders := possible_orders(text) or {True}) > 1:
-        raise ValueError(f"{text!r} could be day or month first; pass --day-first or --month-first")
     try:
-        return _spelled_out(text, zone, orders.pop() if day_first is None else day_first)
+        return _spelled_out(text[:100], zone, day_first)
     except (ValueError, OverflowError) as error:
         raise ValueError(f"cannot read the time {text[:60]!r}: {error}") from None
 
@@ -78,13 +71,18 @@ def _from_number(number: float) -> datetime:
     return datetime.fromtimestamp(number, UTC)
 
 
-def _spelled_out(text: str, zone: tzinfo, day_first: bool) -> datetime:
-    found = _YEAR_LAST.search(text)
-    if found and not text[: found.start()][-1:].isdigit():
+def _spelled_out(text: str, zone: tzinfo, day_first: bool | None) -> datetime:
+    if found := year_last(text):
         # Put in ISO order here, because dateutil swaps day and month when the order given fails.
         first, second, year = map(int, found.groups())
         if year < 100 and "-" in found[0]:
             raise ValueError("the year could be first or last")
+        if day_first is None:
+            if first != second and max(first, second) <= 12:
+                raise ValueError(
+                    "the day could be first or second; pass --day-first or --month-first"
+                )
+            day_first = first > 12
         day, month = (first, second) if day_first else (second, first)
         iso = date(year + 2000 if year < 100 else year, month, day)
         text = f"{text[: found.start()]}{iso}{text[found.end() :]}"
@@ -92,7 +90,7 @@ def _spelled_out(text: str, zone: tzinfo, day_first: bool) -> datetime:
             return datetime.fromisoformat(re.sub(r",? (?=\d:)", " 0", text))
         except ValueError:
             pass
-    return _free_form(text[:100], zone)
+    return _free_form(text, zone)
 
 
 @lru_cache(maxsize=1024)

@@ -7,7 +7,7 @@ import re
 import time
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any, Concatenate, ParamSpec
 
 from claimwatch.ingest.identity import MAX_ID_LENGTH
@@ -25,7 +25,7 @@ _EARLIEST = datetime(1995, 1, 1, tzinfo=UTC).timestamp()
 _TWO_DAYS = 2 * 86_400
 # html.unescape alone also takes names with no semicolon, and would turn "?a=1&copy=2" into "©".
 _ENTITY = re.compile(r"&(?:amp;)*(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});")
-_HASHTAG = re.compile(r"(?<![\w/&])#(\w*[^\W\d]\w*)")
+_HASHTAG = re.compile(r"#(?<![\w/&]#)(\w*[^\W\d]\w*)")
 _LINK = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)']")
 _COUNT = re.compile(r"([0-9]{1,3}(?:[,. \xa0\u202f][0-9]{3}){1,3}|[0-9]{1,12})(?:[.,]0{1,2})?")
 
@@ -56,38 +56,45 @@ def rejection(error: Exception, record: object) -> Rejected:
     return Rejected(file="", line=0, reason=_valid(reason[:500]), raw=_valid(raw[:MAX_RAW_LENGTH]))
 
 
-def readable(text: str) -> str:
+def readable(text: object) -> str:
     """Valid UTF-8 with no NULs, one kind of line ending and HTML entities decoded."""
     if not isinstance(text, str):
         raise ValueError("the text is not a string")
     if len(text) > MAX_TEXT_LENGTH:
         raise ValueError(f"the text is longer than {MAX_TEXT_LENGTH:,} characters")
     if "&" in text:
-        text = _ENTITY.sub(_unescape, text)
-    return _valid(text).replace("\r\n", "\n").replace("\r", "\n").strip()
+        text = _ENTITY.sub(lambda entity: _unescape(entity[0]), text)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return _valid(text).strip()
 
 
-def _unescape(entity: re.Match[str]) -> str:
+@lru_cache(maxsize=1024)
+def _unescape(entity: str) -> str:
     # Exports of exports escape twice: "&amp;amp;".
-    return html.unescape(re.sub(r"^&(?:amp;)+(?=.)", "&", entity[0]))
+    return html.unescape(re.sub(r"^&(?:amp;)+(?=.)", "&", entity))
 
 
 def _valid(text: str) -> str:
-    if not text.isascii():
+    try:
+        text.encode()
+    except UnicodeEncodeError:  # half of a surrogate pair
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return text.replace("\0", "")
 
 
 def string(value: object) -> str:
     """A name, address or id, which JSON and spreadsheets may hold as a number."""
+    if value is None:
+        return ""
     if isinstance(value, str):
         return _valid(value).strip()
+    if isinstance(value, bytes):
+        return string(value.decode(errors="replace"))
     if isinstance(value, float):
         # Past 15 digits a float has lost the end of an id, and its exponent keeps that visible.
         return "" if math.isnan(value) else f"{value:.15g}"
-    if isinstance(value, dict | list):
-        raise ValueError("a name or id holds a list or an object")
-    return "" if value is None else str(value)
+    return "" if isinstance(value, dict | list) else str(value)
 
 
 def identifier(value: object) -> str:
@@ -102,7 +109,12 @@ def count(value: object) -> int | None:
     """An engagement count, or None where it is absent or only rough, like "1.2K"."""
     if type(value) is int:
         return value if 0 <= value < 2**31 else None
-    found = value not in (None, "") and _COUNT.fullmatch(str(value).strip())
+    if value is None:
+        return None
+    written = str(value).strip()
+    if len(written) < 10 and written.isdecimal():
+        return int(written)
+    found = _COUNT.fullmatch(written)
     return count(int(re.sub(r"\D", "", found[1]))) if found else None
 
 
@@ -114,7 +126,7 @@ def plausible(moment: datetime) -> datetime:
 
 
 def hashtags(tags: Iterable[object]) -> tuple[str, ...]:
-    return _distinct(string(tag).lstrip("#").lower() for tag in tags)
+    return _distinct([string(tag).lstrip("#").lower() for tag in tags])
 
 
 def links(urls: Iterable[object]) -> tuple[str, ...]:
@@ -122,7 +134,7 @@ def links(urls: Iterable[object]) -> tuple[str, ...]:
 
 
 def hashtags_in(text: str) -> tuple[str, ...]:
-    return hashtags(_HASHTAG.findall(text)) if "#" in text else ()
+    return _distinct(map(str.lower, _HASHTAG.findall(text))) if "#" in text else ()
 
 
 def links_in(text: str) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""What X's own site loads: whole GraphQL responses, and single results as Zeeschuimer saves them."""
+"""What X's own site loads: GraphQL responses, and single results as Zeeschuimer saves them."""
 
 from collections.abc import Iterator
 
@@ -13,9 +13,9 @@ _RESULTS = ("Tweet", "TweetWithVisibilityResults", *_GONE)
 
 
 def recognises(record: Json) -> bool:
-    return _is_result(record) or (
-        isinstance(record.get("data"), dict) and next(_results(record), None) is not None
-    )
+    data = record.get("data")
+    is_response = isinstance(data, dict) and "text" not in data  # the v2 API has the text there
+    return _is_result(record) or (is_response and any(_results(data)))
 
 
 def records(record: Json) -> Iterator[Record]:

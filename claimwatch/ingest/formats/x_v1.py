@@ -12,6 +12,7 @@ from claimwatch.records import Coverage, Post, Record, Removal, Skipped
 NAME = "Twitter API v1.1"
 
 UNTIMED_LIMIT = Skipped("limit notice")
+_AUTHOR_FIELDS = {"screen_name", "user.screen_name", "user_screen_name", "username", "author"}
 _NOTICES = {
     *("delete", "limit", "warning", "scrub_geo", "disconnect"),
     *("status_withheld", "user_withheld", "friends", "friends_str"),
@@ -24,8 +25,11 @@ def recognises(record: Json) -> bool:
     tweet = _unwrapped(record)
     if "text" not in tweet and "full_text" not in tweet:
         return False
-    has_user = isinstance(user := tweet.get("user"), dict) and "screen_name" in user
-    return "id_str" in tweet or (has_user and "id" in tweet)
+    if isinstance(user := tweet.get("user"), dict) and "screen_name" in user:
+        return "id_str" in tweet or "id" in tweet
+    # With its author in a field of its own, the tweet has been flattened into a row.
+    is_flat = isinstance(user, str) or not _AUTHOR_FIELDS.isdisjoint(tweet)
+    return "id_str" in tweet and not is_flat
 
 
 def records(record: Json) -> Iterator[Record]:
@@ -58,7 +62,8 @@ def post(tweet: Json) -> Post:
     retweeted = tweet.get("retweeted_status") or {}
     original = retweeted or tweet
     whole = original.get("note_tweet") or original.get("extended_tweet") or original
-    text = values.readable(whole["full_text"] if "full_text" in whole else whole["text"])
+    text = values.readable(whole["text"] if whole.get("full_text") is None else whole["full_text"])
+    entities = whole.get("entities") or {}
     user = tweet.get("user") or {}
     author = string(user.get("screen_name"))
     return Post(
@@ -76,8 +81,8 @@ def post(tweet: Json) -> Post:
         reply_to=string(
             tweet.get("in_reply_to_status_id_str") or tweet.get("in_reply_to_status_id")
         ),
-        links=x_v2.links(whole.get("entities") or {}) or values.links_in(text),
-        hashtags=values.hashtags_in(text),
+        links=x_v2.links(entities) or values.links_in(text),
+        hashtags=x_v2.hashtags(entities) or values.hashtags_in(text),
         likes=count(tweet.get("favorite_count")),
         reposts=count(tweet.get("retweet_count")),
         replies=count(tweet.get("reply_count")),

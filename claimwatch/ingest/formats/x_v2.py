@@ -1,6 +1,7 @@
 """X API v2: responses, stream messages, twarc's pages and flattened lines, compliance events."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from claimwatch.ingest import identity
 from claimwatch.ingest.formats import values
@@ -20,10 +21,13 @@ _EVENTS = {"delete", *_ACCOUNT_GONE}
 
 def recognises(record: Json) -> bool:
     if "text" in record:
-        return "id" in record and not _POST_FIELDS.isdisjoint(record)
+        nested = any(isinstance(record.get(name), dict | list) for name in _POST_FIELDS)
+        return nested and "id" in record and "author.username" not in record
     if isinstance(data := record.get("data"), dict) and not _EVENTS.isdisjoint(data):
         return True
-    return not {"includes", "__twarc", "matching_rules", "errors"}.isdisjoint(record) or (
+    if "errors" in record and record.keys() <= {"errors", "data", "title", "detail", "type"}:
+        return True
+    return not {"includes", "__twarc", "matching_rules"}.isdisjoint(record) or (
         isinstance(meta := record.get("meta"), dict)
         and not {"result_count", "total_tweet_count"}.isdisjoint(meta)
     )
@@ -93,14 +97,14 @@ def _post(post: Json, users: dict[str, Json], posts: dict[str, Json]) -> Post:
         repost_of=string(repost.get("id")),
         reply_to=string(references.get("replied_to", {}).get("id")),
         links=links(entities) or values.links_in(text),
-        hashtags=values.hashtags_in(text),
+        hashtags=hashtags(entities) or values.hashtags_in(text),
         likes=count(metrics.get("like_count")),
         reposts=count(metrics.get("retweet_count", metrics.get("repost_count"))),
         replies=count(metrics.get("reply_count")),
     )
 
 
-def _renamed(post: Json, pattern: str) -> Json:
+def _renamed(post: Json, pattern: str) -> Any:
     """A field that X has renamed from "tweet" to "post"."""
     return post.get(pattern % "tweet") or post.get(pattern % "post") or {}
 
@@ -114,4 +118,10 @@ def links(entities: Json) -> tuple[str, ...]:
     return values.links(
         link.get("unwound_url") or link.get("expanded_url") or link.get("url")
         for link in entities.get("urls") or ()
+    )
+
+
+def hashtags(entities: Json) -> tuple[str, ...]:
+    return values.hashtags(
+        tag.get("tag") or tag.get("text") for tag in entities.get("hashtags") or ()
     )
