@@ -18,12 +18,15 @@ REPEATER = "demo_broken_record"
 _SEED = 7
 _ACCOUNTS = 900
 _POSTS_BY_WEEKDAY = (78, 82, 84, 80, 74, 60, 58)
-_WEIGHT_BY_HOUR = (6, 5, 5, 5, 5, 5, 6, 8, 10, 11, 11, 12, 13, 13, 13, 13, 13, 14, 14, 13, 12, 10, 8, 6)  # fmt: skip
+_WEIGHT_BY_HOUR = (
+    *(6, 5, 5, 5, 5, 5, 6, 8, 10, 11, 11, 12),
+    *(13, 13, 13, 13, 13, 14, 14, 13, 12, 10, 8, 6),
+)
 _HOUR_ENDS = [end / sum(_WEIGHT_BY_HOUR) for end in accumulate(_WEIGHT_BY_HOUR)]
 _EVERYDAY = {
-    "support": 42,
+    "support": 41,
     "news": 29,
-    "contrarian": 9,
+    "contrarian": 10,
     "question": 9,
     "off_topic": 6,
     "other_language": 3,
@@ -81,11 +84,12 @@ def _kinds(day: date, random: Random) -> list[str]:
     for surge in (STORM, BILL):
         if 0 <= (age := (day - surge.first_day).days) < len(surge.posts_by_day):
             mixes.append((surge.posts_by_day[age], surge.kinds))
-    return [
-        kind
-        for count, mix in mixes
-        for kind in random.choices(list(mix), list(mix.values()), k=count)
-    ]
+    kinds = []
+    for count, mix in mixes:
+        # Dealt in proportion: on days this small, chance alone would look like an episode.
+        names, ends, start = list(mix), list(accumulate(mix.values())), random.random()
+        kinds += [names[bisect(ends, (start + n) / count * ends[-1])] for n in range(count)]
+    return kinds
 
 
 def _moment(day: date, part_of_day: float) -> datetime:
