@@ -49,7 +49,7 @@ class Bluesky:
             except InvalidStatus as refusal:
                 if not (cursor and b"CursorTooOld" in refusal.response.body):
                     raise
-                # An old sequence number is refused, but an old time is moved up to the oldest event.
+                # An old sequence number is refused, but an old time moves up to the oldest event.
                 yield Step(note="the cursor has expired; resuming from the oldest event on offer.")
                 yield from self._subscribe(cursor, int(cursor.time.timestamp() * 1e6))
         except InvalidStatus as refusal:
@@ -60,7 +60,8 @@ class Bluesky:
                     f"{self.url} refused the subscription. It must be a Jetstream server of "
                     f"version 2. It said: {reason}"
                 ) from None
-            wait = feed.retry_after(next(iter(reply.headers.get_all("Retry-After")), None))
+            asked = filter(str.isdecimal, reply.headers.get_all("Retry-After"))
+            wait = max(map(float, asked), default=0)
             raise Dropped(reason, _BACKOFF, asked_wait=wait) from None
         except TimeoutError:
             raise Dropped(f"silent for {self._silence:g} s", _BACKOFF) from None

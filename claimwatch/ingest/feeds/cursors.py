@@ -8,9 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from pydantic import TypeAdapter
 
 from claimwatch.errors import UserError
 from claimwatch.ingest.feeds.feed import Cursor, Feed
+
+_JSON = TypeAdapter(Cursor)
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,7 @@ class CursorFile:
 
     def load(self) -> Cursor | None:
         try:
-            return Cursor.model_validate_json(self.path.read_bytes())
+            return _JSON.validate_json(self.path.read_bytes())
         except FileNotFoundError:
             return None
         except ValueError:
@@ -27,8 +30,8 @@ class CursorFile:
 
     def save(self, cursor: Cursor) -> None:
         draft = self.path.with_suffix(".new")
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(cursor.model_dump_json(exclude_defaults=True))
+        with draft.open("wb") as file:
+            file.write(_JSON.dump_json(cursor))
             file.flush()
             os.fsync(file.fileno())
         draft.replace(self.path)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Protocol
 
-from pydantic import AwareDatetime, BaseModel, SecretStr
+from pydantic import AwareDatetime, SecretStr
 
 from claimwatch.records import Record, Skipped
 
@@ -16,13 +16,14 @@ BACKDATED_AFTER = timedelta(days=1)
 BACKDATED = Skipped("backdated")
 
 
-class Cursor(BaseModel, frozen=True):
+@dataclass(frozen=True, kw_only=True)
+class Cursor:
     """How far a feed has been read."""
 
     time: AwareDatetime
     sequence: int = 0  # Bluesky's last event
-    newest: dict[str, str] = {}  # Mastodon's last status under each hashtag
-    to_recheck: list[str] = []  # Mastodon's statuses, in the order of their next check
+    newest: dict[str, str] = field(default_factory=dict)  # Mastodon's last id under each hashtag
+    to_recheck: list[str] = field(default_factory=list)  # Mastodon's ids, next to check first
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,13 @@ class Backoff:
         return min(self.first * factor, self.longest)
 
 
-@dataclass
 class Dropped(Exception):
     """The connection failed, and another may work. What will never work is a `UserError`."""
 
-    reason: str
-    backoff: Backoff
-    asked_wait: float = field(default=0, kw_only=True)  # the service's own, in seconds
+    def __init__(self, reason: str, backoff: Backoff, *, asked_wait: float = 0) -> None:
+        super().__init__(reason)
+        self.backoff = backoff
+        self.asked_wait = asked_wait  # the service's own, in seconds
 
 
 class Feed(Protocol):
@@ -61,10 +62,6 @@ class Feed(Protocol):
 
     def read(self, cursor: Cursor | None) -> Iterator[Step]:
         """One connection, which blocks and ends only by raising."""
-
-
-def retry_after(header: str | None) -> float:
-    return float(header) if header and header.isdecimal() else 0
 
 
 def clock(moment: datetime) -> str:

@@ -89,7 +89,10 @@ class Follower:
             for record in step.records:
                 match record:
                     case Coverage():
-                        stretches[record.start, record.complete] = record
+                        # Each record of a stretch is the same stretch, grown.
+                        key = record.start, record.complete
+                        if record.end >= stretches.setdefault(key, record).end:
+                            stretches[key] = record
                     case Skipped():
                         self.totals.skipped[record.kind] += 1
                     case Rejected():
@@ -138,7 +141,7 @@ class Follower:
                 failures[drop.backoff] += 1
                 wait = drop.backoff.seconds(failures[drop.backoff])
                 wait = max(wait, min(drop.asked_wait, _LONGEST_ASKED_WAIT))
-                self._say(f"not connected: {drop.reason}. Trying again in {wait:.4g} s.")
+                self._say(f"not connected, trying again in {wait:.4g} s: {drop}")
                 self.stop.wait(wait)
             except Exception as error:
                 told = UserError(self._masked(str(error)))

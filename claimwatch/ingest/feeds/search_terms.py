@@ -39,7 +39,7 @@ def editable_copy(home: Path) -> Path:
     """The user's own list, which starts as the default and which no upgrade then changes."""
     path = home / "terms.txt"
     if not path.exists():
-        home.mkdir(parents=True, exist_ok=True)
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
         shutil.copyfile(DEFAULT, path)
     return path
 
