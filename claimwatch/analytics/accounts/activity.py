@@ -1,0 +1,136 @@
+"""Unusually active accounts, the share of unique content, and shares that they cannot sway."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from claimwatch.analytics.accounts.selection import ACCOUNT, IN_DAYS, NAME, WORDING
+from claimwatch.store.connection import Store
+
+_TIMES_THE_MEDIAN = 10
+_MAIN_CLAIMS = 3
+
+_SIZES = f"""
+SELECT {ACCOUNT} AS account, count() AS n FROM current_posts
+WHERE {IN_DAYS} AND {NAME} != '' GROUP BY account
+"""
+_OUTLIERS = f"SELECT account FROM ({_SIZES}) WHERE n >= %(fewest)s"
+_ACCOUNTS = f"""
+SELECT
+    argMax(name, counted_at) AS author,
+    any(network) AS platform,
+    count() AS posts,
+    countIf(is_repost) AS reposts,
+    uniqExact(wording) AS distinct_texts,
+    count(verdict) AS scored,
+    if(scored > 0, countIf(verdict), NULL) AS contrarian,
+    contrarian / scored AS contrarian_share,
+    sumMapIf(map(ifNull(claim, ''), toUInt64(1)), ifNull(verdict, false)) AS claims,
+    uniqExact(day) AS active_days
+FROM (
+    SELECT
+        {ACCOUNT} AS account, {NAME} AS name, platform AS network, {WORDING} AS wording,
+        contrarian AS verdict, claim, is_repost, counted_at, day
+    FROM current_posts
+    WHERE {IN_DAYS} AND account IN ({_OUTLIERS} ORDER BY n DESC, account LIMIT %(top)s)
+)
+GROUP BY account ORDER BY posts DESC, author
+"""
+_UNIQUE = f"""
+SELECT
+    label AS claim, count() AS posts, uniqExact(wording) AS distinct_texts,
+    distinct_texts / posts AS unique_share, uniqExact(account) AS accounts
+FROM (
+    SELECT
+        arrayJoin(['all', assumeNotNull(claim)]) AS label,
+        {WORDING} AS wording, {ACCOUNT} AS account
+    FROM current_posts WHERE {IN_DAYS} AND ifNull(contrarian, false) AND NOT is_repost
+)
+GROUP BY label ORDER BY label != 'all', posts DESC, label
+"""
+_SHARES = f"""
+SELECT
+    nullIf(day, toDate(0)) AS date,
+    sum(n) AS scored,
+    sum(hits) / scored AS contrarian_share,
+    sumIf(hits, NOT outlier) / nullIf(sumIf(n, NOT outlier), 0) AS without_outliers,
+    avg(hits / n) AS once_a_day
+FROM (
+    SELECT
+        day, {ACCOUNT} AS account, account IN ({_OUTLIERS}) AS outlier,
+        count() AS n, countIf(contrarian) AS hits
+    FROM current_posts WHERE {IN_DAYS} AND contrarian IS NOT NULL GROUP BY day, account
+)
+GROUP BY day WITH ROLLUP HAVING scored > 0 ORDER BY date NULLS FIRST
+"""
+
+
+@dataclass(frozen=True)
+class Census:
+    accounts: int
+    fewest_posts: int  # that make an account an outlier
+    outliers: int
+    outlier_posts: int
+
+
+@dataclass(frozen=True)
+class Account:
+    author: str
+    platform: str
+    posts: int
+    reposts: int
+    distinct_texts: int
+    scored: int
+    contrarian: int | None
+    contrarian_share: float | None  # of scored posts
+    claims: dict[str, int]  # its main ones, commonest first
+    active_days: int
+
+
+@dataclass(frozen=True)
+class UniqueContent:
+    claim: str  # or "all" contrarian posts. Reposts are left out, being copies by design.
+    posts: int
+    distinct_texts: int
+    unique_share: float
+    accounts: int
+
+
+@dataclass(frozen=True)
+class Shares:
+    day: date | None  # None for the whole range
+    scored: int
+    contrarian_share: float
+    without_outliers: float | None
+    once_a_day: float  # each account weighs one on each day that it posted
+
+
+def census(store: Store, days: dict[str, Any], fewest: int | None = None) -> Census:
+    """By default an outlier has ten times the posts of the median account."""
+    (usual,) = store.rows(
+        f"SELECT count() AS accounts, quantileExactLow(n) AS median FROM ({_SIZES})", **days
+    )
+    fewest = fewest or _TIMES_THE_MEDIAN * max(usual["median"], 1)
+    (found,) = store.rows(
+        f"SELECT count() AS accounts, sum(n) AS posts FROM ({_SIZES}) WHERE n >= %(fewest)s",
+        **days,
+        fewest=fewest,
+    )
+    return Census(usual["accounts"], fewest, found["accounts"], found["posts"])
+
+
+def outliers(store: Store, days: dict[str, Any], fewest: int, top: int) -> list[Account]:
+    rows = store.rows(_ACCOUNTS, **days, fewest=fewest, top=top)
+    for row in rows:
+        ranked = sorted(row["claims"].items(), key=lambda claim: -claim[1])
+        row["claims"] = dict(ranked[:_MAIN_CLAIMS])
+    return [Account(**row) for row in rows]
+
+
+def unique_content(store: Store, days: dict[str, Any]) -> list[UniqueContent]:
+    return [UniqueContent(**row) for row in store.rows(_UNIQUE, **days)]
+
+
+def shares(store: Store, days: dict[str, Any], fewest: int) -> list[Shares]:
+    """The whole range first, and then each day."""
+    return [Shares(row.pop("date"), **row) for row in store.rows(_SHARES, **days, fewest=fewest)]

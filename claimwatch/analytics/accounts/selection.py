@@ -1,0 +1,36 @@
+"""The posts of a stretch of time, and what makes two of them one account's or one text."""
+
+from datetime import date, datetime
+from typing import Any
+
+from claimwatch.errors import UserError
+
+# A post with no known author is taken for an account of its own, as in the word counts.
+ACCOUNT = """cityHash64(
+    platform, multiIf(author_id != '', author_id, author != '', lower(author), key)
+)"""
+NAME = "if(author != '', author, author_id)"
+MENTION = r"\\B@(\\w+(?:[.-]\\w+)*(?:@[\\w.-]*\\w)?)"
+# Networks shorten each copy of a link differently, and one reply is often sent to many people.
+_OWN_WORDS = (
+    rf"trimBoth(replaceRegexpAll(text, '(?:\\s|https?://\\S*|(?:^RT )?{MENTION}:?)+', ' '))"
+)
+WORDING = f"cityHash64(lowerUTF8(if({_OWN_WORDS} = '', text, {_OWN_WORDS})))"
+
+IN_DAYS = "dataset = %(dataset)s AND day BETWEEN %(first)s AND %(last)s"
+_EARLIEST, _LATEST = date(1970, 1, 1), date(2105, 1, 1)  # within ClickHouse's DateTime
+
+
+def days(dataset: str, first: date | None, last: date | None) -> dict[str, Any]:
+    """The values of IN_DAYS."""
+    if first and last and first > last:
+        raise UserError(f"The range starts ({first}) after it ends ({last}).")
+    first, last = (
+        min(max(day, _EARLIEST), _LATEST) for day in (first or date.min, last or date.max)
+    )
+    return {"dataset": dataset, "first": first, "last": last}
+
+
+def seconds(moment: datetime) -> int:
+    """For SQL, where a time written out would be read in the server's zone."""
+    return int(moment.timestamp())

@@ -1,0 +1,1 @@
+"""Find unusual days and hours, group them into episodes, and tell the team."""

@@ -1,0 +1,227 @@
+"""How surprising each day's count is, given the days before it. docs/alerts.md gives the method.
+
+A count is binomial around log-odds that drift, differ by weekday and have noise of their own from
+day to day. A Kalman filter follows the seven weekday levels, and the size of the noise has a
+posterior on a grid, so a tail probability allows for what is not yet known of either. A plain
+count is a share of a vast total, which makes it Poisson.
+
+Arrays are days by series. Series are independent, and NaN is a day that was not observed.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, logit, ndtr, softmax, xlogy
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+VAST = 1e13
+HISTORY_DAYS = 14  # observed before anything is judged
+SETTLING_DAYS = 3  # observed after a change of model or search terms, likewise
+SHIFT_DAYS = 10  # a departure that lasts this long is the new normal
+# A day's baseline is learned from the start of the calendar term before its own. So a live run
+# reads a bounded stretch, and still gets exactly the numbers of a replay from the first day.
+TERM_DAYS = 91
+
+_NOISE = np.geomspace(0.03, 1.5, 24)[:, None] ** 2  # variances of the log-odds
+_NOISE_PRIOR = -0.5 * (np.log(np.sqrt(_NOISE) / 0.15) / 0.9) ** 2
+_NOISE_MEMORY = 0.99  # a day
+_DRIFT = 0.01  # the level's variance a day, as a part of the noise
+_LEAST_DRIFT = 0.007**2
+_WEEKDAY_DRIFT = 0.004**2
+_SPIKE_BEGINS, _SPIKE_LASTS = 0.03, 0.5  # the prior chances that a day is an outlier
+_RETURN_DAYS = 28
+_WEEKEND = np.array([0, 0, 0, 0, 0, 1, 1]) - 2 / 7
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """`above` and `below` are the chances of a count as high and as low: NaN where not judged."""
+
+    rate: Floats
+    above: Floats
+    below: Floats
+
+
+def history_start(day: int) -> int:
+    """The first day that bears on this one. Days are `date.toordinal()`."""
+    return (day // TERM_DAYS - 1) * TERM_DAYS
+
+
+def forecast(hits: Floats, trials: Floats, first_day: int, learn: Flags, resets: Flags) -> Forecast:
+    """Days without `learn` are judged but teach nothing. At a reset the level is forgotten."""
+    found = np.full((3, *hits.shape), np.nan)
+    learn = learn & (trials > 0) & ~np.isnan(hits)
+    for term in range(-(first_day % TERM_DAYS), len(hits), TERM_DAYS):
+        span = slice(max(term - TERM_DAYS, 0), term + TERM_DAYS)
+        if not learn[span].any():
+            continue
+        weekdays = (first_day + np.arange(len(hits))[span] - 1) % 7
+        state = _Filter(hits[span], trials[span], learn[span], weekdays)
+        for day, weekday in enumerate(weekdays, span.start):
+            result = state.step(hits[day], trials[day], learn[day], resets[day], weekday)
+            if day >= term:
+                found[:, day] = result
+    return Forecast(*found)
+
+
+class _Filter:
+    def __init__(
+        self, hits: Floats, trials: Floats, learn: Flags, weekdays: NDArray[np.int_]
+    ) -> None:
+        """The prior is centred on the first days observed, none of which is judged."""
+        width = hits.shape[1]
+        early = learn & (learn.cumsum(axis=0) <= HISTORY_DAYS)
+        odds = np.where(early, _log_odds(hits, trials), np.nan)
+        centre = _median(odds)
+        # A strong weekly cycle must widen the prior, or every weekend would be an outlier.
+        zero = np.zeros((1, width))
+        cycle = [_median(np.vstack([odds[weekdays == day] - centre, zero])) for day in range(7)]
+        spread = 0.08**2 + np.mean(np.square(cycle), axis=0) / 2
+        self.levels = np.tile(centre, (7, 1))
+        self.covariance = (
+            0.5**2
+            + np.eye(7)[..., None] * spread
+            + np.outer(_WEEKEND, _WEEKEND)[..., None] * (0.15**2 + 2 * spread)
+        )
+        self.evidence = np.zeros((len(_NOISE), width))
+        self.to_wait = np.full(width, HISTORY_DAYS)
+        self.in_spike = np.zeros(width)
+        self.lost = np.zeros(width, bool)
+        self.recent = np.zeros((2, SHIFT_DAYS, width))  # errors, and the same as z-scores
+        self.weekday_runs = np.zeros((7, width))
+        self.last_shift = np.zeros(width)
+        self.since_shift = np.zeros(width)
+
+    def step(
+        self, hits: Floats, trials: Floats, learn: Flags, reset: Flags, weekday: int
+    ) -> tuple[Floats, Floats, Floats]:
+        seen = (trials > 0) & ~np.isnan(hits)
+        hits, trials = np.where(seen, hits, 0), np.where(seen, trials, 1)
+        odds = _log_odds(hits, trials)
+        self._forget(reset, learn, odds - self.levels[weekday])
+        belief = softmax(_NOISE_PRIOR + self.evidence, axis=0)
+        noise = np.exp((belief * np.log(_NOISE)).sum(axis=0))
+        self.covariance += (
+            _DRIFT * noise + _LEAST_DRIFT + _WEEKDAY_DRIFT * np.eye(7)[..., None]
+        ) * (self.to_wait < HISTORY_DAYS)
+        doubt = self.covariance[weekday, weekday].copy()
+        self._return_from_shift(hits, trials, learn, weekday, doubt + noise)
+        level = self.levels[weekday].copy()
+
+        z, _, information = _fit(hits, trials, level, doubt + _NOISE)
+        # Half a count's worth of z makes a tail include the count itself, as it must when small.
+        half = (
+            0.5 * np.sqrt(information) / (hits + 0.5) / np.sqrt(1 + (doubt + _NOISE) * information)
+        )
+        half = np.minimum(half, 0.5)
+        judged = seen & (self.to_wait <= 0)
+        above, below = (
+            np.where(judged, (belief * ndtr(half - side * z)).sum(axis=0), np.nan)
+            for side in (1, -1)
+        )
+
+        chance = _SPIKE_BEGINS + (_SPIKE_LASTS - _SPIKE_BEGINS) * self.in_spike
+        usual = (1 - chance) * np.exp(-(z**2) / 2) / np.sqrt(1 + (doubt + _NOISE) * information)
+        outlier = chance / np.sqrt(1 + 2 * (hits + 0.5) * (1 - hits / (trials + 1)))
+        self.evidence = np.where(
+            learn, _NOISE_MEMORY * self.evidence + np.log(usual + outlier), self.evidence
+        )
+        likelihood = (belief * usual).sum(axis=0)
+        trust = learn * likelihood / (likelihood + outlier)
+        self.in_spike = np.where(learn, 1 - trust, self.in_spike)
+        score = self._update(hits, trials, weekday, noise, trust)
+        self._follow_shifts(learn, weekday, odds - level, score, noise)
+        self.to_wait -= learn
+        return np.where(judged, expit(level), np.nan), above, below
+
+    def _update(
+        self, hits: Floats, trials: Floats, weekday: int, noise: Floats, trust: Floats
+    ) -> Floats:
+        level, shared = self.levels[weekday], self.covariance[weekday].copy()
+        variance = shared[weekday] + noise
+        z, mode, information = _fit(hits, trials, level, variance)
+        self.levels += trust * shared * (mode - level) / variance
+        self.covariance -= trust * shared[:, None] * shared / (variance + 1 / information)
+        return z
+
+    def _forget(self, reset: Flags, learn: Flags, error: Floats) -> None:
+        if not (reset.any() or self.lost.any()):
+            return
+        self.lost |= reset
+        self.to_wait[reset] = np.maximum(self.to_wait[reset], SETTLING_DAYS)
+        self.evidence[:, reset] /= 4
+        self.recent[..., reset] = self.last_shift[reset] = 0
+        found = self.lost & learn
+        self.levels += found * error
+        self.covariance += found * 0.5**2
+        self.lost &= ~found
+
+    def _follow_shifts(
+        self, learn: Flags, weekday: int, error: Floats, z: Floats, noise: Floats
+    ) -> None:
+        today = np.stack([error, z])[:, None]
+        self.recent = np.where(learn, np.concatenate([self.recent[:, 1:], today], 1), self.recent)
+        errors, scores = self.recent
+        shifted = learn & ((scores * np.sign(z) > 1.5).sum(axis=0) >= SHIFT_DAYS - 1)
+        self.since_shift += learn
+        if shifted.any():
+            self.last_shift[shifted] = np.median(errors[:, shifted], axis=0)
+            self.levels += shifted * self.last_shift
+            self.covariance += shifted * noise / 2
+            self.recent[..., shifted] = self.since_shift[shifted] = 0
+            self.weekday_runs[:, shifted] = 0
+
+        # The same weekday out of line four weeks running is a new weekly habit.
+        runs, side = self.weekday_runs[weekday], np.sign(z) * (np.abs(z) > 2.5)
+        runs[:] = np.where(learn, np.where(runs * side > 0, runs + side, side), runs)
+        habit = np.abs(runs) >= 4
+        self.levels[weekday] += habit * error
+        self.covariance[weekday, weekday] += habit * noise
+        runs[habit] = 0
+
+    def _return_from_shift(
+        self, hits: Floats, trials: Floats, learn: Flags, weekday: int, variance: Floats
+    ) -> None:
+        """The end of a long spike is not a gap, nor the end of a long lull a spike."""
+        lately = learn & (self.last_shift != 0) & (self.since_shift < _RETURN_DAYS)
+        if lately.any():
+            level = self.levels[weekday]
+            now, former = _fit(hits, trials, np.stack([level, level - self.last_shift]), variance)[
+                0
+            ]
+            back = lately & (np.abs(now) > 3) & (np.abs(former) < 2.5)
+            self.levels -= back * self.last_shift
+            self.last_shift[back] = 0
+
+
+def _fit(
+    hits: Floats, trials: Floats, level: Floats, variance: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """By Laplace's method: the count as a z-score, the likeliest log-odds, their information."""
+    weight = variance * (hits + 0.5) * (1 - (hits + 0.5) / (trials + 1))
+    mode = (level + weight * _log_odds(hits, trials)) / (1 + weight)
+    for _ in range(3):
+        rate = expit(mode)
+        slope = hits - trials * rate - (mode - level) / variance
+        mode = mode + np.clip(slope / (trials * rate * (1 - rate) + 1 / variance), -2, 2)
+    rate = expit(mode)
+    fitted, rest = trials * rate, trials - hits
+    deviance = xlogy(hits, hits / fitted) + rest * np.log1p(
+        np.where(rest > 0, (fitted - hits) / (trials - fitted), 0)
+    )
+    z = np.sqrt(np.maximum(2 * deviance, 0) + (mode - level) ** 2 / variance)
+    return np.sign(hits - trials * expit(level)) * z, mode, fitted * (1 - rate)
+
+
+def _log_odds(hits: Floats, trials: Floats) -> Floats:
+    return np.asarray(logit((hits + 0.5) / (trials + 1)))
+
+
+def _median(values: Floats) -> Floats:
+    """Down each column, without its NaNs. An empty column gives 0."""
+    ordered, known = np.sort(values, axis=0), (~np.isnan(values)).sum(axis=0)
+    middle = np.stack([np.maximum(known - 1, 0) // 2, known // 2])
+    return np.asarray(np.nan_to_num(np.take_along_axis(ordered, middle, axis=0).mean(axis=0)))

@@ -1,0 +1,135 @@
+"""Neighbouring alerts as one episode. Gaps and rises never share one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+
+from claimwatch.analytics.alerts.counts import DAY, HOUR
+from claimwatch.classifiers.taxonomy import CLAIMS
+
+# How long an episode of rises waits for another alert: across one quiet day, or six quiet hours.
+_PATIENCE = {DAY: 2 * DAY, HOUR: 7 * HOUR}
+
+
+@dataclass(frozen=True)
+class Alert:
+    """One signal in one day or hour. A share is 0 to 1, `of` a column; anything else is a count."""
+
+    signal: str
+    of: str | None
+    start: datetime
+    step: timedelta
+    observed: float | None
+    expected: float | None
+    p_value: float | None
+
+    @property
+    def end(self) -> datetime:
+        return self.start + self.step
+
+    @property
+    def ratio(self) -> float:
+        return (self.observed or 0) / (self.expected or 1)
+
+    def __str__(self) -> str:
+        if self.signal == "gap" and not self.observed:
+            return "no posts were collected"
+        claim = self.signal.removeprefix("claim:")
+        name = f"claim {claim} ({CLAIMS[claim]})" if claim in CLAIMS else self.signal
+        name = name.replace("_share", " share" if self.of else " volume")
+        if self.of:
+            of = " of contrarian posts" if self.of == "contrarian" else ""
+            return f"{name} {self.observed:.1%}{of}, expected {self.expected:.1%}"
+        posts = f"{self.observed:,.0f} posts {'a day' if self.step == DAY else 'an hour'}"
+        return f"{name.replace('gap', 'only')} {posts}, expected {self.expected:,.0f}"
+
+
+@dataclass(frozen=True)
+class Episode:
+    id: str
+    step: timedelta  # an hour if any of its alerts is hourly
+    start: datetime
+    end: datetime  # the end of its last day or hour
+    peak: datetime
+    is_open: bool
+    signals: list[str]
+    summary: str
+    peaks: list[Alert] = field(default_factory=list)  # each signal where it stood highest
+
+    @property
+    def is_gap(self) -> bool:
+        return self.signals == ["gap"]
+
+    @property
+    def days(self) -> tuple[date, date]:
+        return self.start.date(), (self.end - HOUR).date()
+
+    def touches(self, first: date, last: date) -> bool:
+        return self.days[0] <= last and self.days[1] >= first
+
+    @property
+    def span(self) -> str:
+        if self.step == HOUR:
+            return f"{self.start:%Y-%m-%d %H:%M} to {self.end:%Y-%m-%d %H:%M} UTC"
+        return " to ".join(map(str, sorted(set(self.days))))
+
+
+def episode_id(start: datetime, step: timedelta, is_gap: bool) -> str:
+    return start.strftime("%Y-%m-%d" if step == DAY else "%Y-%m-%dT%H") + "-gap" * is_gap
+
+
+def episodes(alerts: Iterable[Alert], now: datetime) -> list[Episode]:
+    """`alerts` come in the order in which they could be known. No later one reopens an episode."""
+    runs: list[_Run] = []
+    for alert in alerts:
+        kin = (run for run in reversed(runs) if run.is_gap == (alert.signal == "gap"))
+        if not ((latest := next(kin, None)) and latest.take(alert)):
+            runs.append(_Run(alert))
+    return sorted((run.episode(now) for run in runs), key=lambda episode: episode.start)
+
+
+class _Run:
+    def __init__(self, alert: Alert) -> None:
+        self.alerts = [alert]
+        self.is_gap = alert.signal == "gap"
+        self.start, self.end = alert.start, alert.end
+        self.last_hour = alert.start if alert.step == HOUR else None
+        self.open_until = alert.end + self._patience(alert)
+
+    def _patience(self, alert: Alert) -> timedelta:
+        return alert.step if self.is_gap else _PATIENCE[alert.step]
+
+    def take(self, alert: Alert) -> bool:
+        is_open = alert.end <= self.open_until
+        if alert.step == DAY and self.last_hour and self.last_hour >= alert.start:
+            # The day's verdict on hours that have already alerted, which place it better.
+            if is_open:
+                self.open_until = max(self.open_until, alert.end + DAY)
+        elif is_open:
+            self.start, self.end = min(self.start, alert.start), alert.end
+            self.open_until = max(self.open_until, alert.end + self._patience(alert))
+            self.last_hour = alert.start if alert.step == HOUR else self.last_hour
+        else:
+            return False
+        self.alerts.append(alert)
+        return True
+
+    def episode(self, now: datetime) -> Episode:
+        by_signal: dict[str, list[Alert]] = {}
+        for alert in self.alerts:
+            by_signal.setdefault(alert.signal, []).append(alert)
+        highest = min if self.is_gap else max
+        peaks = [highest(alerts, key=lambda alert: alert.ratio) for alerts in by_signal.values()]
+        peaks.sort(key=lambda alert: min(a.p_value or 0 for a in by_signal[alert.signal]))
+        first, summary = self.alerts[0], "; ".join(map(str, peaks))
+        return Episode(
+            id=episode_id(first.start, first.step, self.is_gap),
+            step=HOUR if self.last_hour else DAY,
+            start=self.start,
+            end=self.end,
+            peak=max(peaks[0].start, self.start),
+            is_open=now < self.open_until,
+            signals=[alert.signal for alert in peaks],
+            summary=f"Gap: {summary}" if self.is_gap else summary[0].upper() + summary[1:],
+            peaks=peaks,
+        )

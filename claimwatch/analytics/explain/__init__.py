@@ -1,0 +1,1 @@
+"""What happened in a stretch of time, against the weeks before it."""

@@ -1,0 +1,96 @@
+"""An explanation is made from the posts each time, so a deleted post drops out of it."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time, timedelta
+
+from claimwatch.analytics.accounts import selection
+from claimwatch.analytics.explain.periods import Totals, periods
+from claimwatch.analytics.explain.repeats import Excess, Repeat, excess, repeated
+from claimwatch.analytics.explain.trigger import Trigger, suggest
+from claimwatch.analytics.words import Spike, word_spikes
+from claimwatch.classifiers.taxonomy import CLAIMS
+from claimwatch.store.connection import Store
+
+
+@dataclass(frozen=True)
+class ClaimShift:
+    """Shares are of contrarian posts, as in the paper's Table 3."""
+
+    claim: str
+    name: str
+    posts: int
+    share: float
+    baseline_share: float
+    points: float
+    per_cent: float | None  # None for a claim that the baseline lacks
+
+
+@dataclass(frozen=True)
+class Explanation:
+    posts: int
+    baseline_days: list[date]
+    expected_posts: int | None = None
+    contrarian_share: float | None = None
+    baseline_contrarian_share: float | None = None
+    trigger: Trigger | None = None
+    words: list[Spike] = field(default_factory=list)
+    contrarian_words: list[Spike] = field(default_factory=list)
+    claims: list[ClaimShift] = field(default_factory=list)
+    texts: list[Repeat] = field(default_factory=list)
+    links: list[Repeat] = field(default_factory=list)
+    mentions: list[Repeat] = field(default_factory=list)
+    authors: list[Repeat] = field(default_factory=list)
+    excess: Excess | None = None
+    contrarian_excess: Excess | None = None
+
+
+def explain_days(store: Store, dataset: str, first: date, last: date, top: int = 10) -> Explanation:
+    days = selection.days(dataset, first, last)
+    start, end = (datetime.combine(days[edge], time(), UTC) for edge in ("first", "last"))
+    return explain(store, dataset, start, end + timedelta(days=1), top)
+
+
+def explain(
+    store: Store, dataset: str, start: datetime, end: datetime, top: int = 10
+) -> Explanation:
+    """From one whole hour up to another. Words are counted by day, so theirs are whole days."""
+    first, last = start.date(), (end - timedelta(hours=1)).date()
+    words = word_spikes(store, dataset, first, last, top=top)
+    both = periods(store, selection.days(dataset, first, last), start, end, words.baseline)
+    if not both.now.posts:
+        return Explanation(0, words.baseline)
+    return Explanation(
+        posts=both.now.posts,
+        baseline_days=words.baseline,
+        expected_posts=None if both.expected_posts is None else round(both.expected_posts),
+        contrarian_share=both.now.contrarian_share,
+        baseline_contrarian_share=both.before.contrarian_share,
+        trigger=suggest(store, both),
+        words=words.spikes,
+        contrarian_words=word_spikes(
+            store, dataset, first, last, among="contrarian", top=top
+        ).spikes,
+        claims=claim_shifts(both.now, both.before),
+        texts=repeated(store, both, "texts", top),
+        links=repeated(store, both, "links", top),
+        mentions=repeated(store, both, "mentions", top),
+        authors=repeated(store, both, "authors", top),
+        excess=excess(store, both, "all"),
+        contrarian_excess=excess(store, both, "contrarian"),
+    )
+
+
+def claim_shifts(now: Totals, before: Totals) -> list[ClaimShift]:
+    """The largest rise first."""
+    if not (now.contrarian and before.contrarian):
+        return []
+    shifts = []
+    for claim, name in CLAIMS.items():
+        share, usual = now.claims[claim] / now.contrarian, before.claims[claim] / before.contrarian
+        if share or usual:
+            per_cent = 100 * (share / usual - 1) if usual else None
+            points = 100 * (share - usual)
+            shifts.append(
+                ClaimShift(claim, name, now.claims[claim], share, usual, points, per_cent)
+            )
+    return sorted(shifts, key=lambda shift: -shift.points)
