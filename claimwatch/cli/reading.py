@@ -20,6 +20,7 @@ from claimwatch.records import Post, Record, Rejected
 
 if TYPE_CHECKING:
     from claimwatch.ingest.files import Reading, ReadOptions
+    from claimwatch.stream_processors.embedded import Tally
 
 _SHOWN = 5  # rejects, notes and posts; more would bury the result
 
@@ -111,6 +112,25 @@ def records_in(paths: Sequence[Path], options: "ReadOptions") -> Iterator[Iterat
         yield kept
 
 
+def print_tally(tally: "Tally", dataset: str, as_json: bool, **posts: int) -> None:
+    """The account of a load. `posts` says what became of the posts, in the command's own words."""
+    counts = {**posts, "skipped": tally.skipped.total(), "rejected": tally.rejected}
+    kinds = dict(tally.skipped.most_common())
+    if as_json:
+        output.print_json(
+            [{"read": tally.read, **counts, "skipped_kinds": kinds, "dataset": dataset}]
+        )
+        return
+    print(_summary(counts))
+    for kind, number in kinds.items():
+        print(output.printable(f"  skipped {number:,}: {kind}"))
+
+
+def _summary(counts: dict[str, int]) -> str:
+    listed = ", ".join(f"{kind} {number:,}" for kind, number in counts.items())
+    return f"Read {sum(counts.values()):,}: {listed}."
+
+
 def dry_run(paths: Sequence[Path], options: "ReadOptions", as_json: bool) -> None:
     """Read everything and write nothing, so the counts are those that a load would start from."""
     counts: Counter[str] = Counter()
@@ -140,8 +160,7 @@ def dry_run(paths: Sequence[Path], options: "ReadOptions", as_json: bool) -> Non
             rows = ([output.date_text(p.created_at), p.id, p.author, p.text] for p in first)
             print()
             output.print_table(("time", "id", "author", "text"), rows)
-        listed = ", ".join(f"{kind} {n:,}" for kind, n in totals.items())
-        print(f"\nRead {counts.total():,}: {listed}. Nothing was stored.")
+        print(f"\n{_summary(totals)} Nothing was stored.")
 
 
 @contextmanager

@@ -52,8 +52,8 @@ def test_a_damaged_id_is_recovered_only_from_the_posts_own_url(read):
     assert [post.id for post in result.posts] == [ID, damaged, damaged]
     assert [post.key.isdigit() for post in result.posts] == [True, False, False]
     assert result.notes == [
-        "1 ids damaged by a spreadsheet, recovered from the URL",
-        "2 ids damaged by a spreadsheet, replaced by a derived key",
+        "ids damaged by a spreadsheet, recovered from the URL: 1",
+        "ids damaged by a spreadsheet, replaced by a derived key: 2",
     ]
 
 

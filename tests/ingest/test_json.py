@@ -35,7 +35,7 @@ def test_a_broken_record_costs_only_itself(read, layout, broken, indented):
 def test_a_line_cut_at_any_point_leaves_its_neighbours(read):
     line = json.dumps(post("cut", tags=[{"a": 1}]))
     cuts = [line[:length] for length in range(1, len(line))]
-    result = read("".join(f"{cut}\n{jsonl(post('whole'))}" for cut in cuts), "posts.jsonl")
+    result = read("".join(f"{cut}\n{jsonl(post('whole'))}" for cut in cuts), "unnamed")
     assert result.texts == ["whole"] * len(cuts)
     assert result.rejected_lines == list(range(1, 2 * len(cuts), 2))
 

@@ -100,8 +100,10 @@ def test_text_is_made_readable(read):
 
 def test_bytes_outside_the_encoding_are_counted(read):
     content = table(HEADER, *[(ISO, "a", "plain")] * 3000, (ISO, "b", "café")).encode("cp1252")
-    assert read(content).notes == ["1 posts with an unreadable character; see --encoding"]
+    assert read(content).notes == ["posts with an unreadable character (see --encoding): 1"]
     assert read(content, encoding="cp1252").texts[-1] == "café"
+    with pytest.raises(UserError, match="--encoding does not fit"):
+        read(content, encoding="utf-16")
 
 
 OMM = [
@@ -137,7 +139,7 @@ def test_the_omm_export(read, content):
     result = read(content)
     assert result.texts == ['"It begins with a quote', 'Only the short text"', '"Wholly quoted"']
     assert [post.created_at for post in result.records] == [AT] * 3
-    assert result.notes == ["1 times taken from the post's id"]
+    assert result.notes == ["times taken from the post's id: 1"]
     post = result.posts[0]
     assert (post.platform, post.key, post.author, post.author_id) == ("x", ID, "ada", "77")
     assert (post.reposts, post.likes, post.hashtags) == (3, 4, ("heat", "cop27"))

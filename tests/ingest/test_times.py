@@ -56,6 +56,11 @@ def test_the_zone_applies_only_to_times_without_one(read):
     assert read("created_at_utc,text\n2022-03-14 09:26,a", timezone=BERLIN).post.created_at == AT
 
 
+def test_reading_times_as_utc_is_noted_when_it_is_an_assumption(read):
+    assert "see --timezone" in read("date,text\n14/03/2022 09:26,a").notes[0]
+    assert read(f"date,text\n{ISO},a").notes == []
+
+
 def dated(*dates):
     return table(("date", "text"), *((date, "a") for date in dates))
 

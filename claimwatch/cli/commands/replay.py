@@ -1,6 +1,6 @@
 import typer
 
-from claimwatch.cli import options, output, reading
+from claimwatch.cli import options, reading
 from claimwatch.cli.stored import count_changed_days
 
 app = typer.Typer()
@@ -38,18 +38,4 @@ def replay(
     with Store(Settings()) as store, reading.records_in(files, how) as records:
         tally = load(records, dataset, store, classifier)
         count_changed_days(store)
-        counts = {
-            "stored": tally.stored,
-            "duplicates": tally.duplicates,
-            "skipped": tally.skipped.total(),
-            "rejected": tally.rejected,
-        }
-        kinds = dict(tally.skipped.most_common())
-        if json:
-            output.print_json(
-                [{"read": tally.read, **counts, "skipped_kinds": kinds, "dataset": dataset}]
-            )
-        else:
-            print(f"Read {tally.read:,}: {', '.join(f'{k} {n:,}' for k, n in counts.items())}.")
-            for kind, number in kinds.items():
-                print(output.printable(f"  skipped {number:,}: {kind}"))
+        reading.print_tally(tally, dataset, json, stored=tally.stored, duplicates=tally.duplicates)

@@ -19,7 +19,8 @@ from claimwatch.ingest.formats import table, values
 from claimwatch.ingest.formats.columns import Ambiguous, Columns, NoPosts
 from claimwatch.records import Post, Record, Rejected, Skipped
 
-_JSON_START = re.compile(r'[\s\x1e]*(?:\[\s*)*(?:\{\s*["}]|\[\s*\]\s*$)')
+# An object, an array of them or an empty one; or one bad line and then a whole object.
+_JSON_START = re.compile(r'[\s\x1e\[]*\{\s*["}]|\s*\[\s*\]\s*$|.*\n\{".*\}\r?\n')
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _PROGRESS_EVERY = 512  # records
 
@@ -83,7 +84,9 @@ class File:
     @property
     def notes(self) -> list[str]:
         """What the user should know about how the file was read."""
-        return [*self._notes, *(f"{n:,} {what}" for what, n in self._spelling.repairs.items())]
+        repairs = [f"{what}: {n:,}" for what, n in self._spelling.repairs.items()]
+        zone = ["times have no zone and were read as UTC; see --timezone"]
+        return [*self._notes, *(zone if self._spelling.utc_assumed else ()), *repairs]
 
     @property
     def fault(self) -> str:
@@ -118,7 +121,7 @@ class File:
             )
         self.usable += 1
         if isinstance(record, Post) and "\ufffd" in record.text:
-            self._spelling.repairs["posts with an unreadable character; see --encoding"] += 1
+            self._spelling.repairs["posts with an unreadable character (see --encoding)"] += 1
         return record
 
     def _items(self) -> Iterator[tuple[int, Item]]:
@@ -126,6 +129,8 @@ class File:
         try:
             with self.source.open() as (stream, self._position):
                 yield from self._items_in(stream)
+        except UnicodeError as error:
+            raise NoPosts(f"--encoding does not fit it ({error})") from None
         except DAMAGE as error:
             self._damage = str(error)
 

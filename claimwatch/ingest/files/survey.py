@@ -1,12 +1,13 @@
 """A first look at a file, for anything that would make its posts wrong and not merely fewer."""
 
 from collections.abc import Iterable
+from datetime import UTC
 
 from claimwatch.ingest import identity
 from claimwatch.ingest.files.tables import Item
 from claimwatch.ingest.formats import values
 from claimwatch.ingest.formats.columns import Ambiguous, Columns, NoPosts
-from claimwatch.ingest.formats.table import Row, Spelling, bare_id
+from claimwatch.ingest.formats.table import Row, Spelling, bare_id, lacks_zone
 from claimwatch.ingest.formats.times import moment, year_last
 from claimwatch.records import Post
 
@@ -15,14 +16,14 @@ _ENOUGH = 200  # records, unless they leave a doubt that only the rest can settl
 
 def survey(items: Iterable[Item], spelling: Spelling) -> Columns | None:
     """Fill in what `spelling` leaves open, and return the columns if the file is a table."""
-    columns = None
+    first = None
     dates = _DateOrder(spelling)
     texts = empty = long_ids = rounded_ids = 0
     for seen, item in enumerate(items):
         if isinstance(item, Ambiguous):
             raise item
         if isinstance(item, Row):
-            columns = columns or item.columns
+            first = first or item
             cell = item.filled()
             post_id = bare_id(cell.get("id"))
             dates.weigh(cell.get("time"), post_id)
@@ -38,6 +39,7 @@ def survey(items: Iterable[Item], spelling: Spelling) -> Columns | None:
         empty += has_text is False
         if seen >= _ENOUGH and (texts or not empty) and not dates.met:
             break
+    columns = first.columns if first else None
     # Among a known format's posts, a few with only a picture are nothing strange.
     if empty > (0 if columns else _ENOUGH // 10) and not texts and spelling.needs_time:
         column = f" {columns.describe()['text']!r}" if columns else ""
@@ -47,6 +49,8 @@ def survey(items: Iterable[Item], spelling: Spelling) -> Columns | None:
         )
     dates.settle()
     spelling.rounded_ids = rounded_ids > max(1, long_ids // 4)
+    if first and spelling.needs_time and spelling.zone is UTC:
+        spelling.utc_assumed = lacks_zone(first, spelling.day_first)
     return columns
 
 

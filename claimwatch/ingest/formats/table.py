@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timezone, tzinfo
 from typing import Any, NamedTuple
 
 from claimwatch.ingest import identity
@@ -50,6 +50,7 @@ class Spelling:
     zone: tzinfo = UTC
     day_first: bool | None = None
     rounded_ids: bool = False
+    utc_assumed: bool = False
     needs_time: bool = True
     repairs: Counter[str] = field(default_factory=Counter)
 
@@ -98,6 +99,18 @@ def post(row: Row, spelling: Spelling) -> Post:
         reposts=count(cell.get("reposts")),
         replies=count(cell.get("replies")),
     )
+
+
+def lacks_zone(row: Row, day_first: bool | None) -> bool:
+    """Whether the row's time would be another if it were taken to be in another zone."""
+    try:
+        written = _written_time(row, row.filled())
+        zones = (UTC, timezone.max)
+        return (
+            not row.columns.in_utc and len({moment(written, zone, day_first) for zone in zones}) > 1
+        )
+    except values.MISSHAPEN:
+        return False
 
 
 def bare_id(cell: object) -> str:
