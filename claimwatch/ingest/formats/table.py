@@ -67,8 +67,9 @@ def post(row: Row, spelling: Spelling) -> Post:
         given = trusted or given
         outcome = "recovered from the URL" if trusted else "replaced by a derived key"
         spelling.repairs[f"ids damaged by a spreadsheet, {outcome}"] += 1
-    if given and not spelling.needs_time:
-        given = string(cell["id"])  # labels are joined back to the input on this
+    if not spelling.needs_time:
+        # Labels are joined back to the input on the id, and a key would show the stand-in time.
+        given = string(cell["id"]) if given else identity.digest(author, text)
 
     platform = string(cell.get("platform")).lower()[:40] or row.columns.platform
     if "twitter" in platform:
