@@ -1,16 +1,16 @@
-import os
-
 import pytest
 
 from tests.cluster.broker import Broker, missing_programs
 from tests.cluster.rig import Cluster
+from tests.required import require
 
 
 @pytest.fixture(scope="package")
 def broker(tmp_path_factory):
-    if missing := missing_programs():
-        reason = f"A real Kafka broker needs Java 17, Maven and OpenSSL. Missing: {missing}."
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+    missing = ", ".join(missing_programs())
+    require(
+        not missing, f"A real Kafka broker needs Java 17, Maven and OpenSSL. Missing: {missing}"
+    )
     with Broker(tmp_path_factory.mktemp("broker")) as broker:
         yield broker
 

@@ -31,9 +31,10 @@ def test_a_worker_killed_mid_batch_again_and_again_loses_nothing(cluster):
         worker.kill()
         trap.released.set()
         assert cluster.lag() > 0
-    cluster.start("worker")
+    worker = cluster.start("worker")
     cluster.drain()
     cluster.assert_holds_exactly(posts)
+    assert "passed over" not in worker.log  # Faust brought them, and not the safety net
 
 
 def test_a_second_worker_joins_mid_batch_shares_the_work_and_leaves(cluster):

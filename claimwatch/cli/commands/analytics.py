@@ -20,9 +20,8 @@ def analytics(
     ] = 10,
 ) -> None:
     """Keep shares, claims, word spikes and alerts current. Run one for each store."""
-    from claimwatch.cli import health
-
     from claimwatch.analytics.cycle import run_once
+    from claimwatch.cli import health
     from claimwatch.settings import Settings
     from claimwatch.store.connection import Store
 

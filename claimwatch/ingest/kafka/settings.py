@@ -23,7 +23,7 @@ class KafkaSettings(Variables):
     # These three apply when a topic is created.
     partitions: int = Field(12, ge=1)  # the most workers that can share the work
     replicas: int | None = Field(None, ge=1)  # None is the broker's default
-    retention_days: int = Field(7, ge=1)
+    retention_hours: int = Field(168, ge=1, le=10**6)
 
     security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
     sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"

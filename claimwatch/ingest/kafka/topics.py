@@ -11,9 +11,12 @@ from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 from kafka.admin import OffsetSpec
 from kafka.errors import (
     AuthorizationError,
+    CoordinatorLoadInProgressError,
+    CoordinatorNotAvailableError,
     KafkaError,
     MessageSizeTooLargeError,
     NoError,
+    NotCoordinatorError,
     TopicAlreadyExistsError,
 )
 from kafka.structs import OffsetAndMetadata
@@ -22,6 +25,12 @@ from claimwatch.errors import StoreError, UserError
 from claimwatch.ingest.kafka.settings import KafkaSettings
 
 _TIMEOUT_SECONDS = 15
+_HOUR_MS = 3_600_000
+_NO_COORDINATOR = (
+    CoordinatorLoadInProgressError,
+    CoordinatorNotAvailableError,
+    NotCoordinatorError,
+)
 _FINAL = (AuthorizationError, MessageSizeTooLargeError)
 
 Headers = Sequence[tuple[str, bytes]]
@@ -98,7 +107,7 @@ class Topics:
             parts = [TopicPartition(topic, p["partition_index"]) for p in described["partitions"]]
             if not parts:
                 raise BrokerError(f"Kafka has no topic '{topic}'.")
-            done = self._admin.list_group_offsets({group: parts})[group]
+            done = self._committed(group, parts)
             first, end = (
                 self._admin.list_partition_offsets(dict.fromkeys(parts, edge))
                 for edge in (OffsetSpec.EARLIEST, OffsetSpec.LATEST)
@@ -141,9 +150,21 @@ class Topics:
             TopicPartition(topic, p): OffsetAndMetadata(o, "", -1) for p, o in offsets.items()
         }
         with self._reported():
+            self._committed(group, list(wanted))
             for fault in self._admin.alter_group_offsets(group, wanted).values():
                 if fault is not NoError:
                     raise fault
+
+    def _committed(self, group: str, parts: list[TopicPartition]) -> Any:
+        """Waits for the group's coordinator, which a new cluster starts only when first asked."""
+        deadline = time.monotonic() + _TIMEOUT_SECONDS
+        while True:
+            try:
+                return self._admin.list_group_offsets({group: parts})[group]
+            except _NO_COORDINATOR:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.2)
 
     def _create_missing(self) -> None:
         settings = self.settings
@@ -154,9 +175,9 @@ class Topics:
                 "num_partitions": partitions[topic],
                 "replication_factor": settings.replicas or -1,
                 "configs": {
-                    "retention.ms": str(settings.retention_days * 86_400_000),
-                    # Only closed segments expire, and a quiet topic would keep one open for a week.
-                    "segment.ms": str(86_400_000),
+                    "retention.ms": str(settings.retention_hours * _HOUR_MS),
+                    # A segment expires whole, and by default a quiet topic's spans a week.
+                    "segment.ms": str(_HOUR_MS),
                     # Whatever another producer uses, the broker then keeps what a worker can read.
                     "compression.type": "gzip",
                     "cleanup.policy": "delete",
@@ -176,7 +197,10 @@ class Topics:
             yield
         except KafkaError as error:
             kind = UserError if isinstance(error, _FINAL) else BrokerError
+            # The client reports a refused password or certificate as a broker that never answered.
+            secured = self.settings.uses_sasl or self.settings.uses_tls
+            also = ", including any password and certificates" if secured else ""
             raise kind(
                 f"Kafka at {self.settings.brokers} failed: {str(error).rstrip('.')}. "
-                "Check that it is running, and the CLAIMWATCH_KAFKA_* settings."
+                f"Check that it is running, and the CLAIMWATCH_KAFKA_* settings{also}."
             ) from error

@@ -27,14 +27,15 @@ from claimwatch.stream_processors.worker.inbox import Inbox
 _TICK = 0.25  # seconds between looks at whether to stop
 _LAG_SECONDS = 5
 _QUIET_SECONDS = 10
+_JOIN_SECONDS = 180
 _LEAVE_SECONDS = 10
 
 
 def run(topics: Topics, store: Store, classifier: Classifier, vitals: Vitals) -> None:
     """Work until `vitals.stopping` is set. If Faust fails, raise, for a supervisor to restart."""
-    # Both log each try of an outage, and whole task trees. What matters is reported from here.
-    for library in ("faust", "mode", "aiokafka"):
+    for library in ("faust", "mode"):  # they log whole task trees; a crash is reported from here
         logging.getLogger(library).setLevel(logging.CRITICAL)
+    logging.getLogger("aiokafka").setLevel(logging.ERROR)
 
     async def main(folder: str) -> None:
         delivery = Delivery(topics, store, classifier, vitals)
@@ -51,6 +52,8 @@ class _Worker:
         self._topic, self._delivery, self._vitals = settings.topic, delivery, vitals
         self._inbox = Inbox(settings.batch_size, settings.batch_seconds)
         self._partitions: set[int] = set()
+        self._seconds_outside = 0  # of its group, while Kafka answered
+        self._longest_outside = _JOIN_SECONDS + settings.session_seconds
         self._app = app = _faust_app(settings, folder)
         app.agent(app.topic(settings.topic, acks=False), name="receive")(self._receive)
         app.on_partitions_revoked.connect(self._on_revoked)
@@ -72,6 +75,8 @@ class _Worker:
         while not self._vitals.stopping.is_set():
             if fault := self._app.crash_reason or (starting.done() and starting.exception()):
                 raise UserError(f"The Kafka consumer failed: {fault!r}. No post is lost.")
+            if self._seconds_outside > self._longest_outside:
+                raise UserError("Kafka answers, but the worker cannot join its consumer group.")
             if messages := await self._inbox.take(_TICK):
                 await self._commit(await asyncio.to_thread(self._delivery.settle, messages))
                 last_heard = time.monotonic()
@@ -107,6 +112,8 @@ class _Worker:
     async def _on_assigned(self, _: object, assigned: set[TP], **__: object) -> None:
         self._partitions = {part.partition for part in assigned}
         self._vitals.report("start", None)
+        # It says why a group cannot be joined, but from here would log each try of an outage.
+        logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
 
     def _watch_lag(self) -> None:
         """Asks Kafka itself, since the consumer learns nothing new while the store holds it up."""
@@ -117,6 +124,8 @@ class _Worker:
                 self._vitals.lag = None
             else:
                 self._vitals.lag = sum(len(unread.get(p, ())) for p in self._partitions)
+                outside = self._app.rebalancing or "start" in self._vitals.troubles
+                self._seconds_outside = self._seconds_outside + _LAG_SECONDS if outside else 0
 
 
 def _faust_app(settings: KafkaSettings, folder: str) -> faust.App:
