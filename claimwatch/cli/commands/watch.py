@@ -31,6 +31,8 @@ def watch(
     ] = 30,
 ) -> None:
     """Follow a live feed, with analytics, alerts and the page, until stopped."""
+    from claimwatch.analytics.alerts.receivers import receivers
+    from claimwatch.analytics.alerts.settings import AlertSettings
     from claimwatch.analytics.cycle import run_once
     from claimwatch.classifiers.classifier import Classifier
     from claimwatch.settings import Settings
@@ -39,6 +41,7 @@ def watch(
 
     serving.interrupt_on_sigterm()
     feed = feeds.open_feed(network, server, terms)
+    receivers(AlertSettings())  # a bad setting stops the command now, and not every round later
     classifier = Classifier(model)
     # One connection runs one statement at a time, so the feed has its own and waits for no query.
     with Store(Settings()) as writer, Store(Settings()) as reader:

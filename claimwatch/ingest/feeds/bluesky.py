@@ -97,23 +97,23 @@ class Bluesky:
                 if sequence == position:  # the cursor is inclusive
                     continue
                 note = ""
-                if start is None or end is None or abs(seen - end) > _LONGEST_LULL:
-                    if end and seen > end:
+                if start is None or end is None or seen - end > _LONGEST_LULL:
+                    if end:
                         note = f"nothing from {clock(end)} to {clock(seen)}, which is a gap."
                     start = end = seen
-                end = max(end, seen)
-                records = [self._sifted(record, seen) for record in bluesky.records(message)]
+                end = max(end, seen)  # an operator's import can give an event an older time
+                records = [self._sifted(record, end) for record in bluesky.records(message)]
                 records.append(Coverage(source=self._source, start=start, end=end, complete=True))
                 yield Step(records, Cursor(time=end, sequence=sequence), note)
 
-    def _sifted(self, record: Record, seen: datetime) -> Record:
+    def _sifted(self, record: Record, now: datetime) -> Record:
         if isinstance(record, Skipped):
             return Skipped("other events")
         if not isinstance(record, Post):
             return record
         if not self._terms.match(record):
             return Skipped("on other subjects")
-        if seen - record.created_at > feed.BACKDATED_AFTER:
+        if now - record.created_at > feed.BACKDATED_AFTER:
             return feed.BACKDATED
         # An edit stays in the hour of the post that it changes.
-        return replace(record, observed_at=record.created_at if record.revision else seen)
+        return replace(record, observed_at=record.created_at) if record.revision else record

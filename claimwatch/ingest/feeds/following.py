@@ -138,6 +138,8 @@ class Follower:
                     if time.monotonic() - began > _STEADY_SECONDS:
                         failures.clear()
             except Dropped as drop:
+                if self.stop.is_set():
+                    return
                 failures[drop.backoff] += 1
                 wait = drop.backoff.seconds(failures[drop.backoff])
                 wait = max(wait, min(drop.asked_wait, _LONGEST_ASKED_WAIT))

@@ -20,7 +20,7 @@ from claimwatch.records import Coverage, Post, Record, Removal, Skipped
 _PAGE = 40
 _IDS_A_LOOKUP = 20
 _RECHECKS_A_POLL = 100
-MOST_RECHECKED = 20_000
+_MOST_RECHECKED = 20_000
 _TAGS_A_MINUTE = 30  # with paging and rechecks, this stays under 300 requests in five minutes
 _BACKOFF = Backoff(2, 300)
 _EPOCH = datetime.fromtimestamp(0, UTC)
@@ -39,6 +39,7 @@ class Mastodon:
         self._source = f"{self.network}:{terms.digest(self.url)}"
         self._pause = settings.mastodon_poll_seconds * max(1, len(self._tags) / _TAGS_A_MINUTE)
         self._can_recheck = True
+        self._edits_seen: set[tuple[str, object]] = set()
         self._client = api.Mastodon(
             api_base_url=self.url,
             access_token=self.token.get_secret_value() if self.token else None,
@@ -107,7 +108,7 @@ class Mastodon:
                 now = max(datetime.now(UTC), since)
                 records.append(Coverage(source=self._source, start=since, end=now, complete=False))
             ids = [*cursor.to_recheck, *(post.id for post in posts)]
-            kept = set(sorted(ids, key=_order)[-MOST_RECHECKED:])
+            kept = set(sorted(ids, key=_order)[-_MOST_RECHECKED:])
             cursor = replace(
                 cursor,
                 newest=cursor.newest | {tag: last},
@@ -131,7 +132,10 @@ class Mastodon:
                 self._can_recheck = False
                 yield Step(note="this server cannot look up statuses, so deletions will be missed.")
                 break
-            records = [_observed(each, _EPOCH) for each in found.values() if each.get("edited_at")]
+            edits = {(each, found[each].get("edited_at")) for each in found} - self._edits_seen
+            edits = {(each, edited_at) for each, edited_at in edits if edited_at}
+            self._edits_seen |= edits
+            records = [_observed(found[each], _EPOCH) for each, _ in edits]
             records += [Removal(platform=self.network, kind="post", target=each) for each in gone]
             waiting = cursor.to_recheck[len(ids) :] + [each for each in ids if each not in gone]
             cursor = replace(cursor, to_recheck=waiting)
@@ -150,9 +154,11 @@ class Mastodon:
 
 
 def _statuses(reply: object) -> dict[str, Any]:
-    if not isinstance(reply, list):
+    items = reply if isinstance(reply, list) else [None]
+    found = {str(each["id"]): each for each in items if isinstance(each, dict) and each.get("id")}
+    if items and not found:  # the client makes a list of anything, even of an object's keys
         raise Dropped("the reply is not a list of statuses", _BACKOFF)
-    return {str(each["id"]): each for each in reply if isinstance(each, dict) and each.get("id")}
+    return found
 
 
 def _observed(status: Any, reading_from: datetime) -> Record:
