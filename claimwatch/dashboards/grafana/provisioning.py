@@ -20,7 +20,7 @@ def write(folder: Path, datasource: Json) -> list[Path]:
     # With no folderUid: a rule file cannot name one, and Grafana would make the folder twice.
     provider = {"name": FOLDER, "type": "file", "folder": FOLDER, "options": {"path": str(boards)}}
     group = {"name": FOLDER, "folder": FOLDER, "interval": "1m", "rules": [episodes.RULE]}
-    lists = {
+    lists: dict[str, Json] = {
         "datasources": {"datasources": [datasource | {"secureJsonData": {"password": _PASSWORD}}]},
         "dashboards": {"providers": [provider]},
         "alerting": {"groups": [group]},

@@ -31,6 +31,8 @@ def push(url: str, token: str, datasource: Json, password: str) -> Iterator[Push
     url = url.rstrip("/") + "/"  # the client adds "api" straight after it
     grafana: Any = GrafanaApi.from_url(url, token, timeout=_TIMEOUT_SECONDS)
     grafana.client.s.max_redirects = 0  # a redirect turns a write into a read that succeeds
+    # Or the check of a new password would use the old one, which stays cached for five seconds.
+    grafana.client.s.headers["X-Grafana-NoCache"] = "true"
     try:
         _require_plugin(grafana, url)
         yield Pushed("folder", FOLDER, _folder(grafana))

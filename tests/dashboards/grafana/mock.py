@@ -15,7 +15,7 @@ class Grafana(HTTPServer):
         self.plugins = [{"id": "prometheus"}, {"id": "grafana-clickhouse-datasource"}]
         self.clickhouse_password = "reader-secret"
         self.folders, self.sources, self.boards, self.rules = {}, {}, {}, {}
-        self.saved_password = None
+        self.saved_password = self.cached_password = None
         self.writes = []
         self.faults = {}  # a pattern of "METHOD /path", and the status and body to give instead
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -39,7 +39,9 @@ class Grafana(HTTPServer):
             case "GET", ["datasources", "uid", uid]:
                 return _get(self.sources, uid)
             case "GET", ["datasources", "uid", uid, "health"]:
-                if self.saved_password == self.clickhouse_password:
+                if not self.cached_password or headers["X-Grafana-NoCache"] == "true":
+                    self.cached_password = self.saved_password
+                if self.cached_password == self.clickhouse_password:
                     return 200, {"status": "OK", "message": "Data source is working"}
                 return 400, {"status": "ERROR", "message": "code: 516, Authentication failed"}
             case "POST", ["datasources"] if body["uid"] not in self.sources:
