@@ -1,8 +1,10 @@
 """Search a data folder for text, inside ClickHouse's compressed blocks too."""
 
+import os
 import re
 import struct
 from contextlib import suppress
+from pathlib import Path
 
 import pyarrow as pa
 
@@ -12,8 +14,9 @@ _CODECS = {0x82: "lz4_raw", 0x90: "zstd"}
 
 def files_with(home, word):
     found = []
-    for path in home.rglob("*"):
-        with suppress(FileNotFoundError, IsADirectoryError):
+    # The engine moves parts meanwhile, which os.walk puts up with and rglob does not.
+    for path in (Path(folder, name) for folder, _, names in os.walk(home) for name in names):
+        with suppress(FileNotFoundError):
             if any(word.encode() in data.lower() for data in _contents(path.read_bytes())):
                 found.append(path)
     return found
