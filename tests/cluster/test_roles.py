@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 from kafka import TopicPartition
@@ -14,6 +15,7 @@ from claimwatch.settings import Settings
 from claimwatch.store.connection import Store
 from tests.cluster.broker import PASSWORD, until
 from tests.cluster.rig import Cluster, short_posts
+from tests.ingest.feeds.networks import commit, jetstream
 
 pytestmark = pytest.mark.kafka
 
@@ -110,6 +112,22 @@ def test_analytics_counts_late_posts_and_both_roles_report_how_they_are(cluster)
         {"role": "analytics", "posts": 0, "newest": None, "ok": True},
         {"role": "worker", "posts": 45, "newest": max(p.created_at for p in posts), "ok": True},
     ]
+
+
+def test_a_live_feed_reaches_the_store_with_its_deletions_and_coverage(cluster):
+    times = [datetime(2025, 3, 1, 12, minute, tzinfo=UTC) for minute in range(4)]
+    frames = [commit(number, at) for number, at in enumerate(times[:3])]
+    frames.append(commit(3, times[3], rkey="r1", operation="delete"))
+    cluster.start("worker")
+    with jetstream(frames) as (url, _):
+        ingest = cluster.start("ingest", "bluesky", "--server", url, "--dataset", "live")
+        covered = "SELECT 1 FROM coverage WHERE dataset = 'live' AND toMinute(end) = 3"
+        until(lambda: cluster.store.rows(covered), "the feed's last minute is stored")
+        assert ingest.ready().metrics()["claimwatch_posts_total"] == 3
+        ingest.stop()
+    cluster.drain()
+    rows = cluster.store.rows("SELECT observed_at FROM current_posts ORDER BY observed_at")
+    assert [row["observed_at"] for row in rows] == [times[0], times[2]]
 
 
 def test_a_post_its_edit_and_its_deletion_share_a_partition(cluster):

@@ -37,12 +37,20 @@ def run(topics: Topics, store: Store, classifier: Classifier, vitals: Vitals) ->
         logging.getLogger(library).setLevel(logging.CRITICAL)
     logging.getLogger("aiokafka").setLevel(logging.ERROR)
 
+    threading.excepthook = _unless_cancelled
+
     async def main(folder: str) -> None:
         delivery = Delivery(topics, store, classifier, vitals)
         await _Worker(topics.settings, folder, delivery, vitals).run()
 
     with tempfile.TemporaryDirectory() as folder:  # Faust wants one, for tables that this app lacks
         asyncio.run(main(folder))
+
+
+def _unless_cancelled(death: threading.ExceptHookArgs) -> None:
+    """The consumer's thread ends with this error if it is stopped while the broker is down."""
+    if death.exc_type is not asyncio.CancelledError:
+        threading.__excepthook__(death)
 
 
 class _Worker:
