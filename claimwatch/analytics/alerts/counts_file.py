@@ -172,7 +172,8 @@ def _line(number: int, at: datetime, row: table.Row) -> _Line:
             continue
         if _SCIENTIFIC.fullmatch(written):
             written = f"{float(written.replace(',', '.')):.2f}"
-        if (count := values.count(re.sub("['\u2019]", ",", written))) is None:
+        count = values.count(re.sub("['\u2019]", ",", written))
+        if count is None or (count and written.startswith(("0.", "0,"))):
             raise ValueError(f"line {number}: {name} is {written[:40]!r}, and not a count of posts")
         counts[column] = count
     return _Line(number, at, counts, is_partial)
@@ -199,7 +200,11 @@ def _counts(lines: list[_Line], notes: list[str]) -> Counts:
     columns = {name: np.full(length, 0.0 if step == HOUR else np.nan) for name in names}
     counts = replace(Counts.whole(start, step, columns), partial=np.zeros(length, bool))
     for at, line in by_time.items():
-        counts.partial[place := (at - start) // step] = line.is_partial
+        # A row with some counts and no total had posts, so it is no gap.
+        lacks_total = (
+            "posts" in columns and "posts" not in line.counts and any(line.counts.values())
+        )
+        counts.partial[place := (at - start) // step] = line.is_partial or lacks_total
         for name in names:
             columns[name][place] = line.counts.get(name, np.nan)
     for name in names:

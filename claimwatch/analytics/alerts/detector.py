@@ -30,11 +30,11 @@ _SHARES = {
     "hate_share": ("hate", ("hate_scored", "posts", "scored")),
     "claim": ("claim", ("contrarian", "scored", "posts")),
 }
-_SPENT = 0.65  # of the budget; the rest is kept for the ways in which real counts defy the model
+_SPENT = 0.75  # of the budget; the rest is kept for the ways in which real counts defy the model
 _HOURLY_PART = 0.4
-# Where one signal has alerted, naming another cannot make a false episode. So the rest are tested
-# there at this level, all together.
-_ALONGSIDE = 0.05
+# Where one signal has alerted, naming another cannot make a false episode. So another is named too
+# if it has passed this easier test, a day's chance over all signals, twice running.
+_ALONGSIDE = 0.08
 _FEWEST_HITS = 5
 _GAP_BELOW = 0.55  # of the expected posts
 _SILENCE = 30  # posts that would usually have come, for a stretch with none to be a gap
@@ -132,20 +132,24 @@ def _judge(counts: Counts, allowance: float) -> tuple[list[Track], list[Alert], 
     p = np.hstack([found.above for found in forecasts])
     parts = np.array([signal.weight / total for signal in signals])
     scaled = np.where(enough & (hits >= _FEWEST_HITS) & (observed > expected), p / parts, np.inf)
-    rose = (scaled < max(allowance, _ALONGSIDE)) & (scaled < allowance).any(axis=1, keepdims=True)
+    rose, high = scaled < allowance, scaled < _ALONGSIDE / counts.slots
+    rose[1:] |= high[1:] & high[:-1] & rose[1:].any(axis=1, keepdims=True)
 
-    def alert(signal: str, of: str | None, i: int, *numbers: float) -> Alert:
-        known = (None if np.isnan(number) else float(number) for number in numbers)
-        return Alert(signal, of, counts.time(i), counts.step, *known)
+    def alert(signal: str, of: str | None, i: int, numbers: Floats, excess: float) -> Alert:
+        seen, due, p_value = (None if np.isnan(number) else float(number) for number in numbers)
+        return Alert(signal, of, counts.time(i), counts.step, seen, due, p_value, float(excess))
 
+    numbers = np.stack([observed, expected, p], axis=-1)
+    excess = hits - expected * np.where(is_share, trials, 1)
     alerts = [
-        alert(signals[s].name, signals[s].of, i, observed[i, s], expected[i, s], p[i, s])
+        alert(signals[s].name, signals[s].of, i, numbers[i, s], excess[i, s])
         for i, s in np.argwhere(rose)
     ]
     # Where collection was down, nobody knows how many posts there were.
     collected = np.where(counts.outage | (volume is None), np.nan, posts)
     alerts += [
-        alert("gap", None, i, collected[i], expected_posts[i], np.nan) for i in np.flatnonzero(gap)
+        alert("gap", None, int(i), np.array([collected[i], expected_posts[i], np.nan]), 0)
+        for i in np.flatnonzero(gap)
     ]
     tracks = [Track(s.name, s.of, observed[:, i], expected[:, i]) for i, s in enumerate(signals)]
     return tracks, alerts, gap

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
+from itertools import takewhile
 
 from claimwatch.analytics.alerts.counts import DAY, HOUR
 from claimwatch.classifiers.taxonomy import CLAIMS
 
-# How long an episode of rises waits for another alert: across one quiet day, or six quiet hours.
-_PATIENCE = {DAY: 2 * DAY, HOUR: 7 * HOUR}
+_QUIET_DAYS, _QUIET_HOURS = DAY, 6 * HOUR  # that an episode of rises can span
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Alert:
     observed: float | None
     expected: float | None
     p_value: float | None
+    excess: float  # posts beyond those expected
 
     @property
     def end(self) -> datetime:
@@ -93,26 +94,24 @@ class _Run:
         self.alerts = [alert]
         self.is_gap = alert.signal == "gap"
         self.start, self.end = alert.start, alert.end
-        self.last_hour = alert.start if alert.step == HOUR else None
-        self.open_until = alert.end + self._patience(alert)
-
-    def _patience(self, alert: Alert) -> timedelta:
-        return alert.step if self.is_gap else _PATIENCE[alert.step]
+        self.open_until = _open_until(alert)
 
     def take(self, alert: Alert) -> bool:
-        is_open = alert.end <= self.open_until
-        if alert.step == DAY and self.last_hour and self.last_hour >= alert.start:
-            # The day's verdict on hours that have already alerted, which place it better.
-            if is_open:
-                self.open_until = max(self.open_until, alert.end + DAY)
-        elif is_open:
-            self.start, self.end = min(self.start, alert.start), alert.end
-            self.open_until = max(self.open_until, alert.end + self._patience(alert))
-            self.last_hour = alert.start if alert.step == HOUR else self.last_hour
-        else:
+        if alert.end > self.open_until:
             return False
+        if not self._is_in_its_hours(alert):
+            self.start, self.end = min(self.start, alert.start), alert.end
+            self.open_until = max(self.open_until, _open_until(alert))
         self.alerts.append(alert)
         return True
+
+    def _is_in_its_hours(self, day: Alert) -> bool:
+        """Whether most of a day's excess lies in hours that alerted, which place it better."""
+        if day.step != DAY or self.is_gap:
+            return False
+        today = takewhile(lambda alert: alert.start >= day.start, reversed(self.alerts))
+        hours = [alert for alert in today if alert.step == HOUR and alert.signal == day.signal]
+        return 2 * sum(alert.excess for alert in hours) >= day.excess
 
     def episode(self, now: datetime) -> Episode:
         by_signal: dict[str, list[Alert]] = {}
@@ -124,7 +123,7 @@ class _Run:
         first, summary = self.alerts[0], "; ".join(map(str, peaks))
         return Episode(
             id=episode_id(first.start, first.step, self.is_gap),
-            step=HOUR if self.last_hour else DAY,
+            step=min(alert.step for alert in self.alerts),
             start=self.start,
             end=self.end,
             peak=max(peaks[0].start, self.start),
@@ -133,3 +132,13 @@ class _Run:
             summary=f"Gap: {summary}" if self.is_gap else summary[0].upper() + summary[1:],
             peaks=peaks,
         )
+
+
+def _open_until(alert: Alert) -> datetime:
+    """The end of the last day or hour whose alert would still join this one."""
+    if alert.signal == "gap":
+        return alert.end + alert.step
+    if alert.step == DAY:
+        return alert.end + _QUIET_DAYS + DAY
+    # An hour's alert also waits for the verdict on its day.
+    return max(alert.end + _QUIET_HOURS + HOUR, alert.start.replace(hour=0) + DAY)

@@ -104,10 +104,7 @@ def _continued(found: Episode, stored: list[Entry], since: datetime) -> Episode:
     kin = [
         entry
         for entry in stored
-        if (entry.pages or entry.episode.start < since)
-        and entry.episode.is_gap == found.is_gap
-        and entry.episode.start < found.end
-        and (found.start < entry.episode.end or (found.is_gap and found.start == entry.episode.end))
+        if (entry.pages or entry.episode.start < since) and _is_same(entry.episode, found, since)
     ]
     if not kin:
         return found
@@ -123,6 +120,14 @@ def _continued(found: Episode, stored: list[Entry], since: datetime) -> Episode:
         peak=known.peak if found.is_gap else max(found.peak, known.start),
         is_open=found.is_open and not told_it_ended,
     )
+
+
+def _is_same(known: Episode, found: Episode, since: datetime) -> bool:
+    if known.is_gap != found.is_gap or found.end <= known.start:
+        return False
+    if found.is_gap:  # it may have begun before the counts that were read
+        return found.start <= known.end or (known.is_open and found.start < since)
+    return found.start < known.end
 
 
 def _row(entry: Entry) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 CREATE TABLE IF NOT EXISTS episode_states (
     dataset LowCardinality(String),
     id String,
-    step LowCardinality(String),  -- 'hour' if every alert in it is hourly, else 'day'
+    step LowCardinality(String),  -- 'hour' if any alert in it is hourly, else 'day'
     start DateTime('UTC'),
     end DateTime('UTC'),  -- the end of its last day or hour
     peak DateTime('UTC'),
