@@ -1,13 +1,24 @@
 """Settings that every command shares. Each is read from a CLAIMWATCH_* variable."""
 
+import re
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import AfterValidator, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from claimwatch.errors import UserError
+
+
+def _fits_a_header(token: SecretStr) -> SecretStr:
+    # An HTTP library that refuses a header quotes it in the error.
+    if not re.fullmatch(r"[!-~]+", bare := token.get_secret_value().strip()):
+        raise ValueError("give the token alone, with no spaces and no 'Bearer'")
+    return SecretStr(bare)
+
+
+Token = Annotated[SecretStr, AfterValidator(_fits_a_header)]
 
 
 class Variables(BaseSettings):

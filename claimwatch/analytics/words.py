@@ -19,7 +19,8 @@ ORDER BY score DESC, posts DESC, term LIMIT %(top)s
 """
 _POSTS = """
 SELECT sum(posts) AS posts FROM term_counts FINAL
-WHERE dataset = %(dataset)s AND among = %(among)s AND day BETWEEN %(first)s AND %(last)s AND term = ''
+WHERE dataset = %(dataset)s AND among = %(among)s AND term = ''
+    AND day BETWEEN %(first)s AND %(last)s
 """
 # What ClickHouse's Date can hold.
 _EARLIEST, _LATEST = date(1970, 1, 1), date(2149, 6, 6)

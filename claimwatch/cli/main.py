@@ -1,6 +1,7 @@
 """The entry point: gathers the commands, and turns a user's failures into one message each."""
 
 import importlib
+import io
 import logging
 import pkgutil
 import sys
@@ -39,6 +40,8 @@ def claimwatch(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal may lack a post's characters
     logging.basicConfig(format="%(message)s")
     # The client logs each failure that it also raises, and the store retries or reports those.
     logging.getLogger("clickhouse_connect").setLevel(logging.CRITICAL)

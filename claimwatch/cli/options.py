@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from claimwatch.errors import UserError
+
 DEFAULT_DATASET = "default"
 _DATASET_NAME = re.compile(r"\w[\w.-]{0,63}")
 
@@ -21,6 +23,11 @@ def _day(text: str) -> date:
         return date.fromisoformat(text)
     except ValueError:
         raise typer.BadParameter(f"'{text}' is not a day such as 2022-09-28.") from None
+
+
+def check_range(first: date | None, last: date | None) -> None:
+    if first and last and first > last:
+        raise UserError(f"--from ({first}) is after --to ({last}).")
 
 
 Dataset = Annotated[

@@ -44,7 +44,10 @@ def _own(engine_path: Path, address: Path, resources: ExitStack) -> Client:
     from claimwatch.store.endpoint import Endpoint  # loads the engine, which a guest never needs
 
     address.unlink(missing_ok=True)
-    client = clickhouse_connect.get_client(interface="chdb", path=str(engine_path))
+    options = {"config-file": Path(__file__).with_name("engine.xml")}
+    client = clickhouse_connect.get_client(
+        interface="chdb", path=str(engine_path), chdb_options=options
+    )
     resources.callback(client.close)
     secret = secrets.token_urlsafe()
     endpoint = Endpoint(engine_path, secret)

@@ -6,7 +6,7 @@ them marked, and a recount that overlaps a write is never taken for the last wor
 
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
 
@@ -15,8 +15,8 @@ from claimwatch.store.connection import Store
 DatasetDay = tuple[str, date]
 
 _BEGUN, _WRITTEN, _COUNTED = 1, 2, 3
-_POSTS_A_RECOUNT = 30_000  # bounds memory; a larger day goes alone and spills to disk
-_DAYS_A_RECOUNT = 1000
+_POSTS_A_PORTION = 30_000  # bounds memory; a larger day goes alone and spills to disk
+_DAYS_A_PORTION = 1000
 
 _PENDING = f"""
 SELECT dataset, day, write, state = {_WRITTEN} OR noted_at < now() - INTERVAL 15 MINUTE AS over
@@ -24,18 +24,19 @@ FROM changes FINAL WHERE state < {_COUNTED}
 """
 
 _SIZES = """
-SELECT day, count() AS posts FROM posts WHERE dataset = %(dataset)s AND day BETWEEN %(first)s AND %(last)s
-GROUP BY day
+SELECT day, count() AS posts FROM posts
+WHERE dataset = %(dataset)s AND day BETWEEN %(first)s AND %(last)s GROUP BY day
 """
 
 _RECOUNT_LABELS = """
 INSERT INTO label_counts
-SELECT dataset, day, hour, platform, model, is_repost, not_scored, claim, stance, hate, sum(n), now64(6)
+SELECT * EXCEPT n, sum(n), now64(6)
 FROM (
     SELECT
         dataset, day, toStartOfHour(counted_at) AS hour, platform, model, is_repost,
-        ifNull(not_scored, '') AS not_scored, ifNull(claim, '') AS claim, ifNull(stance, '') AS stance,
-        if(p.hate IS NULL, '', ifNull(hate_target, 'none')) AS hate, 1 AS n
+        ifNull(not_scored, '') AS not_scored, ifNull(claim, '') AS claim,
+        ifNull(stance, '') AS stance, if(p.hate IS NULL, '', ifNull(hate_target, 'none')) AS hate,
+        1 AS n
     FROM current_posts AS p WHERE dataset = %(dataset)s AND day IN %(days)s
     UNION ALL
     SELECT dataset, day, hour, platform, model, is_repost, not_scored, claim, stance, hate, 0
@@ -51,7 +52,9 @@ FROM (
     SELECT
         dataset, among, day, term, 1 AS n,
         -- A post with no known author is taken for an account of its own.
-        toUInt32(cityHash64(platform, multiIf(author_id != '', author_id, author != '', lower(author), key))) AS account
+        toUInt32(cityHash64(
+            platform, multiIf(author_id != '', author_id, author != '', lower(author), key)
+        )) AS account
     FROM current_posts
     ARRAY JOIN if(ifNull(contrarian, false), ['all', 'contrarian'], ['all']) AS among
     ARRAY JOIN arrayPushFront(terms, '') AS term
@@ -86,7 +89,9 @@ def refresh(store: Store, on_progress: Callable[[int, int], None] | None = None)
     changed = {(dataset, day) for dataset, days in pending.items() for day in days}
     done = 0
     for dataset, writes in pending.items():
-        for days in _portions(store, dataset, sorted(writes)):
+        rows = store.rows(_SIZES, dataset=dataset, first=min(writes), last=max(writes))
+        sizes = {row["day"]: row["posts"] for row in rows}
+        for days in portions({day: sizes.get(day, 0) for day in sorted(writes)}):
             store.command(_RECOUNT_LABELS, dataset=dataset, days=days)
             store.command(_RECOUNT_TERMS, dataset=dataset, days=days)
             counted = {"dataset": dataset, "state": _COUNTED}
@@ -100,16 +105,15 @@ def refresh(store: Store, on_progress: Callable[[int, int], None] | None = None)
     return changed
 
 
-def _portions(store: Store, dataset: str, days: list[date]) -> Iterator[list[date]]:
-    rows = store.rows(_SIZES, dataset=dataset, first=days[0], last=days[-1])
-    sizes = {row["day"]: row["posts"] for row in rows}
+def portions(sizes: Mapping[date, int]) -> Iterator[list[date]]:
+    """Group days, given with their numbers of posts, into as much as one statement should take."""
     portion: list[date] = []
     posts = 0
-    for day in days:
-        size = sizes.get(day, 0)
-        if portion and (posts + size > _POSTS_A_RECOUNT or len(portion) == _DAYS_A_RECOUNT):
+    for day, size in sizes.items():
+        if portion and (posts + size > _POSTS_A_PORTION or len(portion) == _DAYS_A_PORTION):
             yield portion
             portion, posts = [], 0
         portion.append(day)
         posts += size
-    yield portion
+    if portion:
+        yield portion

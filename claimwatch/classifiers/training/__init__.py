@@ -1,1 +1,1 @@
-"""Fine-tuning and export of the default model. Needs the `train` extra."""
+"""Fine-tuning and export of the default model. Needs the `torch` extra."""

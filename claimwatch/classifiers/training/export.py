@@ -15,11 +15,13 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
-from claimwatch.classifiers.training.network import Network
+from claimwatch.classifiers.network import Network
 
 # AVX2 multiplies bytes in pairs into 16 bits, which overflows if weights use their whole range.
 WEIGHT_LIMIT = 64
-_RUNTIME_OPS = {"MatMulIntegerToFloat", "MultiHeadAttention", "SkipLayerNormalization"}
+_RUNTIME_OPS = {"MatMulIntegerToFloat", "MultiHeadAttention"}
+# How much of a channel's size moves from the input into the weights. Chosen on training text.
+_SMOOTHING = 0.75
 
 Ranges = dict[str, tuple[Tensor, Tensor]]
 
@@ -30,18 +32,22 @@ def export(network: Network, calibration: Sequence[list[int]]) -> onnx.ModelProt
     states = graph.embed("ids")
     for number in range(network.encoder.config.num_hidden_layers):
         states = graph.layer(states, f"encoder.encoder.layer.{number}")
-    pooled = graph.op("ReduceMean", states, np.array([1]), keepdims=0)
+    # ReduceMean and Gemm add up in another order for one post than for several. These two do not.
+    pooled = graph.op("GlobalAveragePool", graph.op("Transpose", states, perm=[0, 2, 1]))
     outputs = []
     for head in network.heads:
-        logits = graph.op("Gemm", pooled, *graph.weight_and_bias(f"heads.{head}"), transB=1)
-        graph.nodes.append(helper.make_node("Identity", [logits], [head]))
+        weight, bias = graph.weight_and_bias(f"heads.{head}")
+        logits = graph.op("Conv", pooled, graph.op("Unsqueeze", weight, np.array([2])), bias)
+        graph.nodes.append(helper.make_node("Flatten", [logits], [head]))
         outputs.append(helper.make_tensor_value_info(head, TensorProto.FLOAT, ["posts", None]))
     ids = helper.make_tensor_value_info("ids", TensorProto.INT64, ["posts", "tokens"])
-    return helper.make_model(
+    model = helper.make_model(
         helper.make_graph(graph.nodes, "claimwatch", [ids], outputs, graph.constants),
         opset_imports=[helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)],
         ir_version=10,
     )
+    helper.set_model_props(model, {"config": network.encoder.config.to_json_string()})
+    return model
 
 
 def _input_ranges(network: Network, calibration: Sequence[list[int]]) -> Ranges:
@@ -82,8 +88,7 @@ class _Graph:
         return output
 
     def weight_and_bias(self, module: str) -> list[str]:
-        names = [f"{module}.weight", f"{module}.bias"]
-        return [self._constant(self._weights[name], name) for name in names]
+        return [self._parameter(f"{module}.weight"), self._parameter(f"{module}.bias")]
 
     def embed(self, ids: str) -> str:
         name = "encoder.embeddings.word_embeddings.weight"
@@ -95,16 +100,16 @@ class _Graph:
             ),
             self.op("Gather", self._constant(scales[:, None], f"{name}.scale"), ids),
         )
-        name = "encoder.embeddings.position_embeddings.weight"
-        segment = self._weights["encoder.embeddings.token_type_embeddings.weight"][0]
-        positions = self._constant(self._weights[name] + segment, name)
-        used = self.op("Slice", positions, np.array([0]), self.op("Shape", ids, start=1))
-        return self.op(
-            "LayerNormalization",
-            self.op("Add", words, used),
-            *self.weight_and_bias("encoder.embeddings.LayerNorm"),
-            epsilon=self._config.layer_norm_eps,
+        segment, position = (
+            self._parameter(f"encoder.embeddings.{kind}_embeddings.weight")
+            for kind in ("token_type", "position")
         )
+        offsets = self.op(
+            "Add",
+            self.op("Gather", segment, np.array(0)),
+            self.op("Slice", position, np.array([0]), self.op("Shape", ids, start=1)),
+        )
+        return self._add_and_normalise(words, offsets, "encoder.embeddings")
 
     def layer(self, states: str, name: str) -> str:
         parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
@@ -118,10 +123,12 @@ class _Graph:
         return self._project_and_add(widened, states, f"{name}.output")
 
     def _project_and_add(self, value: str, residual: str, name: str) -> str:
+        return self._add_and_normalise(self._linears(value, f"{name}.dense")[0], residual, name)
+
+    def _add_and_normalise(self, value: str, other: str, name: str) -> str:
         return self.op(
-            "SkipLayerNormalization",
-            *self._linears(value, f"{name}.dense"),
-            residual,
+            "LayerNormalization",
+            self.op("Add", value, other),
             *self.weight_and_bias(f"{name}.LayerNorm"),
             epsilon=self._config.layer_norm_eps,
         )
@@ -133,12 +140,13 @@ class _Graph:
         # A few channels are far larger than the rest and would use up the byte's range, so part of
         # their size moves into the weights (SmoothQuant, Xiao et al. 2023).
         reach = np.maximum(-low, high).clip(min=1e-3)
-        shrink = np.sqrt(np.abs(np.concatenate(weights)).max(axis=0).clip(min=1e-6) / reach)
+        weight_reach = np.abs(np.concatenate(weights)).max(axis=0).clip(min=1e-6)
+        shrink = weight_reach ** (1 - _SMOOTHING) / reach**_SMOOTHING
         lowest, highest = min((low * shrink).min(), 0), max((high * shrink).max(), 0)
         step = np.array((highest - lowest) / 255, np.float32)
         zero = np.array(round(-lowest / step), np.uint8)
-        shrunk = self.op("Mul", value, self._constant(shrink, f"{modules[0]}.input_scale"))
-        quantised = self.op("QuantizeLinear", shrunk, step, zero)
+        copies = [self._constant(shrink, f"{module}.weight.input_scale") for module in modules]
+        quantised = self.op("QuantizeLinear", self.op("Mul", value, copies[0]), step, zero)
         outputs = []
         for module, weight in zip(modules, weights, strict=True):
             table, scales = _quantise_rows(weight / shrink, WEIGHT_LIMIT)
@@ -151,10 +159,13 @@ class _Graph:
                     self._constant(scales, f"{module}.weight.scale"),
                     zero,
                     "",
-                    self._constant(self._weights[f"{module}.bias"], f"{module}.bias"),
+                    self._parameter(f"{module}.bias"),
                 )
             )
         return outputs
+
+    def _parameter(self, name: str) -> str:
+        return self._constant(self._weights[name], name)
 
     def _constant(self, value: NDArray[Any], name: str | None = None) -> str:
         name = name or f"constant_{len(self.constants)}"

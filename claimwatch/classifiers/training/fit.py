@@ -9,11 +9,13 @@ from pathlib import Path
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
+from transformers import AutoModel, BertModel
 
 from claimwatch.classifiers.corpus import CARDS_EXCESS_LOG_ODDS, Example
+from claimwatch.classifiers.network import Network
 from claimwatch.classifiers.taxonomy import HEADS
 from claimwatch.classifiers.text import prepare
-from claimwatch.classifiers.training.network import Network
+from claimwatch.errors import UserError
 
 BATCH_ROWS = 32
 MAX_TRAINING_TOKENS = 128
@@ -41,9 +43,9 @@ def fit(
     checkpoint: Path,
     on_step: Callable[[int, int], None],
 ) -> Network:
-    """Train on `examples`, calling `on_step(done, total)`. A resumed run ends with the same weights."""
+    """Train, calling `on_step(done, total)`. A resumed run ends with the same weights."""
     torch.manual_seed(recipe.seed)
-    network = Network(recipe.encoder).train()
+    network = Network(_pretrained(recipe.encoder)).train()
     encodings = tokenizer.encode_batch([prepare(example.text) for example in examples])
     tokens = [e.ids[:-1][: MAX_TRAINING_TOKENS - 1] + e.ids[-1:] for e in encodings]
     batches = _plan_batches(examples, tokens, recipe)
@@ -85,6 +87,14 @@ def fit(
             partial.replace(checkpoint)
         on_step(step, len(batches))
     return network.eval()
+
+
+def _pretrained(name: str) -> BertModel:
+    # Without attention dropout, torch can use its fused attention kernel on a CPU.
+    encoder = AutoModel.from_pretrained(name, attention_probs_dropout_prob=0.0)
+    if not isinstance(encoder, BertModel) or encoder.config.hidden_act != "gelu":
+        raise UserError(f"{name} is not a BERT-shaped encoder, which the export needs.")
+    return encoder
 
 
 def _chance_per_epoch(example: Example) -> float:

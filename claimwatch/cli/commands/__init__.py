@@ -1,1 +1,1 @@
-"""One module a command. Each has a Typer `app`, which `cli.main` finds."""
+"""One module a command or pair. Each has a Typer `app`, which `cli.main` finds."""

@@ -8,7 +8,6 @@ import typer
 from claimwatch.cli import options, output
 from claimwatch.cli.output import count, percent
 from claimwatch.cli.stored import store_with
-from claimwatch.errors import UserError
 
 if TYPE_CHECKING:
     from claimwatch.analytics.daily import Day
@@ -34,8 +33,7 @@ def daily(
     """Posts, the contrarian share, claims, hate and stance, by day."""
     from claimwatch.analytics import daily as analytics
 
-    if first and last and first > last:
-        raise UserError(f"--from ({first}) is after --to ({last}).")
+    options.check_range(first, last)
     with store_with(dataset) as store:
         days = analytics.daily(store, dataset, first, last)
     if len(models := sorted({model for day in days for model in day.models or ()})) > 1:

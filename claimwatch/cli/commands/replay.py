@@ -6,7 +6,7 @@ from claimwatch.cli.stored import count_changed_days
 app = typer.Typer()
 
 
-@app.command(rich_help_panel="Load")
+@app.command(rich_help_panel="Collect")
 def replay(
     files: reading.Files,
     dataset: options.Dataset = options.DEFAULT_DATASET,

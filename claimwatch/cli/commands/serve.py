@@ -1,6 +1,7 @@
 import typer
 
 from claimwatch.cli import options, output, serving
+from claimwatch.cli.background import every
 from claimwatch.cli.stored import count_changed_days
 
 app = typer.Typer()
@@ -17,6 +18,7 @@ def serve(
     from claimwatch.analytics.datasets import datasets
     from claimwatch.settings import Settings
     from claimwatch.store.connection import Store
+    from claimwatch.store.purge import purge_if_due
 
     serving.interrupt_on_sigterm()
     with Store(Settings()) as store:
@@ -27,5 +29,8 @@ def serve(
             if dataset == options.DEFAULT_DATASET and names:
                 dataset = min(names, key=lambda name: name == demo.DATASET)
                 output.note(f"The page opens on '{dataset}'.")
-        with serving.serving(store, dataset, host, port) as url:
+        with (
+            serving.serving(store, dataset, host, port) as url,
+            every(60, "Erasing removed posts", lambda: purge_if_due(store)),
+        ):
             serving.announce_and_wait(url)

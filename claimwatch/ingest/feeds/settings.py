@@ -3,31 +3,23 @@
 import re
 from urllib.parse import urlsplit
 
-from pydantic import Field, SecretStr, field_validator
+from pydantic import Field, SecretStr
 
 from claimwatch.errors import UserError
-from claimwatch.settings import Variables
+from claimwatch.settings import Token, Variables
 
 
 class FeedSettings(Variables):
     bluesky_url: str = "wss://jetstream.us-east.bsky.network"
     mastodon_url: str | None = None
-    mastodon_token: SecretStr | None = None
+    mastodon_token: Token | None = None
     mastodon_poll_seconds: float = Field(60, gt=0, le=3600)
     x_url: str = "https://api.x.com"
-    x_token: SecretStr | None = None
+    x_token: Token | None = None
     x_operators: str = Field("-is:retweet", max_length=200)
     x_catch_up_hours: float = Field(1, ge=0, le=160)  # X's search reaches back seven days
     feed_silence_seconds: float = Field(30, gt=0, le=3600)
     feed_batch_seconds: float = Field(2, gt=0, le=3600)
-
-    @field_validator("mastodon_token", "x_token")
-    @classmethod
-    def _fits_a_header(cls, token: SecretStr | None) -> SecretStr | None:
-        # An HTTP library that refuses a header quotes it in the error.
-        if token and not re.fullmatch(r"\s*[!-~]+\s*", token.get_secret_value()):
-            raise ValueError("give the token alone, with no spaces and no 'Bearer'")
-        return token and SecretStr(token.get_secret_value().strip())
 
 
 def server_url(address: str, scheme: str, token: SecretStr | None = None) -> str:

@@ -1,0 +1,67 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from claimwatch.cli import options, output
+from claimwatch.errors import needs_extra
+
+app = typer.Typer()
+
+Data = Annotated[
+    Path,
+    typer.Option(
+        envvar="CLAIMWATCH_DATA",
+        metavar="FOLDER",
+        help="The labelled sets, as docs/model-card.md lists them.",
+    ),
+]
+
+
+@app.command(rich_help_panel="Models")
+def train(
+    data: Data,
+    out: Annotated[Path, typer.Option(metavar="FOLDER", help="Where the model goes.")],
+    encoder: Annotated[
+        str, typer.Option(help="A BERT-shaped encoder: a name on Hugging Face, or a folder.")
+    ] = "sentence-transformers/all-MiniLM-L6-v2",
+    epochs: Annotated[int, typer.Option(min=1)] = 4,
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
+) -> None:
+    """Fine-tune a model. If it is stopped, the same command resumes."""
+    with needs_extra("torch", "Training"):
+        from claimwatch.classifiers.training.build import build
+        from claimwatch.classifiers.training.fit import Recipe
+
+    with output.progress("Training") as on_progress:
+        version = build(data, out, Recipe(encoder, epochs, seed), on_progress)
+    output.note(f"Wrote {version}. Use it with --model {out}")
+
+
+@app.command(rich_help_panel="Models")
+def evaluate(
+    data: Data,
+    split: Annotated[Literal["test", "validation"], typer.Option()] = "test",
+    model: options.Model = "default",
+    json: options.Json = False,
+) -> None:
+    """Score a model on rows that it was not trained on."""
+    from claimwatch.classifiers import corpus, evaluation
+    from claimwatch.classifiers.classifier import Classifier
+
+    classifier = Classifier(model)
+    examples = [example for example in corpus.load(data) if example.split == split]
+    with output.progress("Scoring") as on_progress:
+        found = list(evaluation.evaluate(classifier, examples, on_progress))
+    if json:
+        output.print_json(asdict(score) | {"model": classifier.version} for score in found)
+        return
+    output.note(f"{classifier.version} on {split} rows")
+    output.print_table(
+        ("set", "labelled by", "task", "measure", "points", "rows"),
+        (
+            (s.set, s.labelled_by, s.task, s.measure, f"{100 * s.value:.1f}", f"{s.rows:,}")
+            for s in found
+        ),
+    )
