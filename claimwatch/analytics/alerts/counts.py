@@ -73,6 +73,6 @@ class Counts:
         days = (self.end - start) // DAY
         columns = {name: self.fold(n).sum(axis=1)[:days] for name, n in self.columns.items()}
         whole = np.array([(start + n * DAY).date() in self.whole_days for n in range(days)], bool)
-        partial = self.fold(self.partial, 1).any(axis=1)[:days] & ~whole
-        partial |= self.fold(gaps, 0).any(axis=1)[:days]
+        partial = (self.fold(self.partial, 1).sum(axis=1)[:days] > 0) & ~whole
+        partial |= self.fold(gaps, 0).sum(axis=1)[:days] > 0
         return Counts(start, DAY, columns, partial, np.zeros(days, bool), self.changes)

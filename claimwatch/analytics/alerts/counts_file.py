@@ -208,8 +208,8 @@ def _counts(lines: list[_Line], notes: list[str]) -> Counts:
         for name in names:
             columns[name][place] = line.counts.get(name, np.nan)
     for name in names:
-        whole: str | None = name
-        while whole := "contrarian" if whole.startswith("claim") else _PART_OF.get(whole):
+        whole = name
+        while whole := "contrarian" if whole.startswith("claim") else _PART_OF.get(whole, ""):
             if whole in columns and (over := columns[name] > columns[whole]).any():
                 first = by_time[counts.time(int(over.argmax()))].number
                 notes.append(
