@@ -52,7 +52,7 @@ def encode(dataset: str, event: Event) -> bytes:
     """Raises UnusableError for anything that `decode` would refuse."""
     envelope = {"version": 1, "dataset": dataset, type(event).__name__.lower(): event}
     try:
-        value = _Envelope(**envelope).model_dump_json(exclude_defaults=True).encode()
+        value = _Envelope.model_validate(envelope).model_dump_json(exclude_defaults=True).encode()
     except ValueError as error:
         raise UnusableError(f"it cannot be written as JSON: {error}") from None
     decode(value)

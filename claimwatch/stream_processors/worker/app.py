@@ -65,7 +65,7 @@ class _Worker:
         self._app = app = _faust_app(settings, folder)
         app.agent(app.topic(settings.topic, acks=False), name="receive")(self._receive)
         app.on_partitions_revoked.connect(self._on_revoked)
-        app.on_partitions_assigned.connect(self._on_assigned)
+        app.on_partitions_assigned.connect(self._on_assigned)  # type: ignore[arg-type]
 
     async def run(self) -> None:
         starting = asyncio.create_task(self._app.start())
@@ -100,7 +100,8 @@ class _Worker:
         async for event in stream.events():
             await self._inbox.room()
             found = event.message
-            if found.generation_id == self._app.consumer_generation_id:  # or it will come again
+            is_current = found.generation_id == self._app.consumer_generation_id
+            if is_current and found.partition in self._partitions:  # or it will come again
                 self._inbox.add(Message(found.partition, found.offset, found.key, found.value))
 
     async def _commit(self, offsets: Mapping[int, int]) -> None:
