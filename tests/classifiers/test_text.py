@@ -23,7 +23,10 @@ def test_links_and_mentions_go_and_hashtags_become_words(raw, prepared):
     assert prepare(raw) == prepared
 
 
-@pytest.mark.parametrize("raw", ["", " \n", "@someone https://example.org", "!!! 2022 \U0001f525"])
+@pytest.mark.parametrize(
+    "raw",
+    ["", " \n", "@someone https://example.org", "!!! 2022 \U0001f525", "&#" + "1" * 5000 + ";"],
+)
 def test_a_post_without_words_is_empty(raw):
     assert not has_words(prepare(raw))
 
