@@ -18,6 +18,11 @@ _BEGUN, _WRITTEN, _COUNTED = 1, 2, 3
 _POSTS_A_PORTION = 30_000  # bounds memory; a larger day goes alone and spills to disk
 _DAYS_A_PORTION = 1000
 
+# Which account wrote a post. A post with no known author is taken for an account of its own.
+ACCOUNT = """cityHash64(
+    platform, multiIf(author_id != '', author_id, author != '', lower(author), key)
+)"""
+
 _PENDING = f"""
 SELECT dataset, day, write, state = {_WRITTEN} OR noted_at < now() - INTERVAL 15 MINUTE AS over
 FROM changes FINAL WHERE state < {_COUNTED}
@@ -45,16 +50,11 @@ FROM (
 GROUP BY ALL
 """
 
-_RECOUNT_TERMS = """
+_RECOUNT_TERMS = f"""
 INSERT INTO term_counts
 SELECT dataset, among, day, term, sum(n), uniqCombinedStateIf(12)(account, n = 1), now64(6)
 FROM (
-    SELECT
-        dataset, among, day, term, 1 AS n,
-        -- A post with no known author is taken for an account of its own.
-        toUInt32(cityHash64(
-            platform, multiIf(author_id != '', author_id, author != '', lower(author), key)
-        )) AS account
+    SELECT dataset, among, day, term, 1 AS n, toUInt32({ACCOUNT}) AS account
     FROM current_posts
     ARRAY JOIN if(ifNull(contrarian, false), ['all', 'contrarian'], ['all']) AS among
     ARRAY JOIN arrayPushFront(terms, '') AS term
