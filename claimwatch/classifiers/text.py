@@ -12,7 +12,7 @@ _LINK = re.compile(
 )
 # X (@name), Bluesky (@name.host.tld) and Mastodon (@name@host.tld), with a repost's "RT" and ":".
 _MENTION = re.compile(r"(?:\bRT )?(?<!\w)@\w+(?:@[\w.-]+\w|(?:[.-][a-z0-9]+)+\b)?:?")
-_ENTITY = re.compile(r"&#?\w{1,30};")  # html.unescape alone fails on a very long number
+_HUGE_ENTITY = re.compile(r"&#\d{100,};?")  # html.unescape raises on thousands of digits
 _HASHTAG = re.compile(r"#(\w+)")
 _CASE_CHANGE = re.compile(r"_|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
@@ -23,7 +23,8 @@ _RUN_ON_LETTERS = range(8, 61)
 
 def prepare(text: str) -> str:
     """Return the author's own words: no links or mentions, and hashtags split into words."""
-    text = unicodedata.normalize("NFKC", _ENTITY.sub(_character, text)).translate(_PLAIN_QUOTES)
+    text = html.unescape(_HUGE_ENTITY.sub(" ", text))
+    text = unicodedata.normalize("NFKC", text).translate(_PLAIN_QUOTES)
     text = _MENTION.sub(" ", _LINK.sub(" ", text))
     text = _HASHTAG.sub(lambda match: f" {_split_hashtag(match[1])} ", text)
     return " ".join(text.split())
@@ -32,10 +33,6 @@ def prepare(text: str) -> str:
 def has_words(prepared: str) -> bool:
     """Whether there is anything to read: digits, emoji and punctuation alone are not."""
     return any(map(str.isalpha, prepared))
-
-
-def _character(entity: re.Match[str]) -> str:
-    return html.unescape(entity[0])
 
 
 @lru_cache(maxsize=20_000)
