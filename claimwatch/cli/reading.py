@@ -3,11 +3,12 @@
 import codecs
 import json
 import tempfile
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime, tzinfo
+from itertools import islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Annotated, Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -134,33 +135,49 @@ def _summary(counts: dict[str, int]) -> str:
 def dry_run(paths: Sequence[Path], options: "ReadOptions", as_json: bool) -> None:
     """Read everything and write nothing, so the counts are those that a load would start from."""
     counts: Counter[str] = Counter()
-    first: list[Post] = []
     with _reading(paths, options) as (reading, records):
-        for record in records:
-            kind = {Post: "posts", Rejected: "rejected"}.get(type(record), "skipped")
-            counts[kind] += 1
-            if isinstance(record, Post) and len(first) < _SHOWN:
-                first.append(record)
-            elif isinstance(record, Rejected) and counts[kind] <= _SHOWN:
-                _show(record)
+        posts = _posts_counted(records, counts)
+        first = list(islice(posts, _SHOWN))
+        if not as_json:
+            _preview(reading, first)  # now, since counting a large file takes minutes
+        deque(posts, maxlen=0)
         totals = {kind: counts[kind] for kind in ("posts", "skipped", "rejected")}
-        files = [file for file in reading.files if file.format]
         if as_json:
-            described = [{"file": f.name, "format": f.format, "columns": f.roles} for f in files]
-            posts = [asdict(post) for post in first]
+            files = [
+                {"file": file.name, "format": file.format, "columns": file.roles}
+                for file in reading.files
+                if file.format
+            ]
+            shown = [asdict(post) for post in first]
             output.print_json(
-                [{"read": counts.total(), **totals, "files": described, "first_posts": posts}]
+                [{"read": counts.total(), **totals, "files": files, "first_posts": shown}]
             )
-            return
-        for file in files:
+        else:
+            print(f"{_summary(totals)} Nothing was stored.")
+
+
+def _posts_counted(records: Iterable[Record], counts: Counter[str]) -> Iterator[Post]:
+    for record in records:
+        kind = {Post: "posts", Rejected: "rejected"}.get(type(record), "skipped")
+        counts[kind] += 1
+        if isinstance(record, Post):
+            yield record
+        elif isinstance(record, Rejected) and counts[kind] <= _SHOWN:
+            _show(record)
+
+
+def _preview(reading: "Reading", first: list[Post]) -> None:
+    print()  # off the line of the progress bar
+    for file in reading.files:
+        if file.format:
             print(output.printable(f"{file.name}: {file.format}"))
-            for role, names in file.roles.items():
-                print(output.printable(f"  {role}: {names}"))
-        if first:
-            rows = ([output.date_text(p.created_at), p.id, p.author, p.text] for p in first)
-            print()
-            output.print_table(("time", "id", "author", "text"), rows)
-        print(f"\n{_summary(totals)} Nothing was stored.")
+        for role, names in file.roles.items():
+            print(output.printable(f"  {role}: {names}"))
+    if first:
+        rows = ([output.date_text(p.created_at), p.id, p.author, p.text] for p in first)
+        print()
+        output.print_table(("time", "id", "author", "text"), rows)
+    print(flush=True)
 
 
 @contextmanager

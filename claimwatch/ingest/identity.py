@@ -14,7 +14,9 @@ _X_EPOCH = datetime(2010, 11, 4, 1, 42, 54, 657_000, UTC)
 _LONG_NUMBER = re.compile(r"[0-9]{15,20}")
 _SCIENTIFIC = re.compile(r"[0-9](?:[.,]([0-9]{1,20}))?[eE]\+?[0-9]{2}")
 _POST_URLS = {
-    "x": re.compile(r"https?://(?:\w+\.)?(?:twitter|x)\.com/(\w+)/(?:web/)?status(?:es)?/([0-9]+)"),
+    "x": re.compile(
+        r"https?://(?:\w+\.)?(?:twitter|x)\.com/(\w+)/(?:web/)?status(?:es)?/([0-9]{1,20})"
+    ),
     "bluesky": re.compile(r"https?://bsky\.app/profile/[^/]+/post/"),
     "mastodon": re.compile(r"https?://[^/]+/(?:@[^/]+|users/[^/]+/statuses)/[0-9]+$"),
 }
@@ -36,6 +38,8 @@ def version(post_id: str, history: Sequence[str]) -> tuple[str, int]:
 
 def platform_of(post_id: str, url: str, created_at: datetime) -> str:
     """The platform of a row that does not name one, or "" if nothing shows it."""
+    if not (post_id or url):
+        return ""
     if post_id.startswith("at://"):
         return "bluesky"
     for platform, pattern in _POST_URLS.items():
@@ -59,22 +63,37 @@ def looks_rounded(post_id: str) -> bool:
     """Whether a long id could have been through a float. A few sound ids look so by chance."""
     if len(post_id) < 17 or not _LONG_NUMBER.fullmatch(post_id):
         return False
-    return Decimal(repr(float(post_id))) == int(post_id)
+    # A float keeps 17 digits at most. This spares most ids the slow test.
+    return post_id[17:] in ("", "0", "00", "000") and Decimal(repr(float(post_id))) == int(post_id)
 
 
 def recover(damaged_id: str, url: str, author: str) -> str:
     """The id in a post's own URL, or "" if the URL could be a link to some other post."""
-    found = _POST_URLS["x"].match(url)
-    if not found or (author and found[1].lower() not in (author.lower(), "i")):
+    if not (found := _authors_post(url, author)):
         return ""
     rounded = Decimal(damaged_id.replace(",", "."))
     digits = min(max(len(rounded.normalize().as_tuple().digits), 3), 15)
-    return found[2] if abs(int(found[2]) - rounded) <= rounded.scaleb(1 - digits) else ""
+    return found if abs(int(found) - rounded) <= rounded.scaleb(1 - digits) else ""
+
+
+def id_in_url(url: str, author: str, created_at: datetime) -> str:
+    """For a row with no id, its URL's, if that is the author's post of the same second."""
+    found = _authors_post(url, author)
+    minted = snowflake_time(found)
+    if not minted or not close_in_time(minted, created_at):
+        return ""
+    # The row's zone may be unknown, but zones differ by quarters of an hour.
+    return found if ((minted - created_at).total_seconds() + 1) % 900 <= 2 else ""
+
+
+def _authors_post(url: str, author: str) -> str:
+    found = _POST_URLS["x"].match(url)
+    return found[2] if found and (not author or found[1].lower() in (author.lower(), "i")) else ""
 
 
 def row_key(post_id: str, url: str, created_at: datetime, author: str, text: str) -> str:
     """The key of a row whose id, if it has one, may be a platform's or only a row number."""
-    if _LONG_NUMBER.fullmatch(post_id) or post_id.startswith("at://"):
+    if post_id and (_LONG_NUMBER.fullmatch(post_id) or post_id.startswith("at://")):
         return post_id
     if url and (found := _POST_URLS["x"].match(url)) and found[2] == post_id:
         return post_id

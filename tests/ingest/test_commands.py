@@ -2,6 +2,7 @@ import gzip
 import json
 import stat
 
+from claimwatch.cli import reading
 from tests.ingest.samples import ID, ISO, OTHER_ID, jsonl, v1, write
 
 COUNTS = ("read", "stored", "duplicates", "skipped", "rejected")
@@ -35,6 +36,20 @@ def test_a_dry_run_shows_what_was_understood_and_writes_nothing(cli, tmp_path, h
     assert "Read 2: posts 1, skipped 0, rejected 1." in shown
     assert not home.exists()
     assert "--timezone" in cli("replay", path, "--timezone", "Mars", status=1).stderr
+
+
+def test_a_dry_run_shows_the_first_posts_before_it_reads_the_rest(tmp_path, capsys, monkeypatch):
+    path = write(tmp_path, "date,text\n" + f"{ISO},Dry.\n" * 10 + "soon,Wet.")
+    shown_by_then = []
+    monkeypatch.setattr(reading, "_show", lambda _: shown_by_then.append(capsys.readouterr().out))
+    reading.dry_run([path], reading.read_options(), as_json=False)
+    assert shown_by_then[0].count("Dry.") == 5
+
+
+def test_classify_keeps_the_place_of_a_row_that_it_cannot_read(cli):
+    lines = cli("classify", "-", "--json", input='id,text\n1,a\n2,b,c\n3,"d\n4,e\n').lines
+    assert [line["id"] for line in lines] == ["1", None, None, "4"]
+    assert (lines[1]["contrarian"], lines[1]["not_scored"]) == (None, "rejected")
 
 
 def test_classify_prints_a_line_a_post_in_order(cli):

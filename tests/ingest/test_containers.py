@@ -1,6 +1,7 @@
 import gzip
 import hashlib
 import io
+import resource
 import tarfile
 import tracemalloc
 import zipfile
@@ -67,6 +68,25 @@ def test_a_table_that_cannot_be_read_inside_a_zip_is_a_fault(read):
     result = read(zipped({"a.csv": "when,what\n1,2", "b.csv": ONE}), "all.zip")
     assert result.texts == ["Dry."]
     assert "all.zip/a.csv: no text column" in result.faults[0]
+
+
+def test_a_zip_that_unpacks_enormously_is_refused(read, monkeypatch):
+    monkeypatch.setattr("claimwatch.ingest.files.containers._SMALL_ZIP", 10**6)
+    bomb = zipped({"a.csv": "\n" * 2 * 10**6})
+    for content in (bomb, zipped({"inner.zip": bomb})):
+        with pytest.raises(UserError, match="unpacks to 2,000,000 bytes"):
+            read(content, "all.zip")
+
+
+def test_a_folder_may_hold_more_zips_than_can_be_open(tmp_path):
+    for day in range(300):
+        write(tmp_path, zipped({"a.csv": ONE}), f"{day}.zip")
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, limits[1]))  # as on macOS
+    try:
+        assert Read(tmp_path).texts == ["Dry."] * 300
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
 
 
 def test_what_cannot_be_opened_is_the_users_to_fix(tmp_path):

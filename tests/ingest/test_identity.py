@@ -1,6 +1,6 @@
 import pytest
 
-from tests.ingest.samples import ID, ISO, OTHER_ID, table
+from tests.ingest.samples import ID, ISO, OTHER_ID, snowflake, table
 
 HEADER = ("id", "date", "author", "text", "url")
 
@@ -10,7 +10,7 @@ def keys(read):
     return lambda *rows: [post.key for post in read(table(HEADER, *rows)).records]
 
 
-@pytest.mark.parametrize("spelled", [ID, f"'{ID}", f'="{ID}"', f"{ID}.0"])
+@pytest.mark.parametrize("spelled", [ID, f"'{ID}", f'="{ID}"', f'"{ID}"', f"{ID}.0"])
 def test_a_platforms_id_is_the_key_whatever_the_time(keys, spelled):
     assert keys((spelled, ISO, "a", "x", ""), (spelled, "2021-01-01", "b", "y", "")) == [ID, ID]
 
@@ -61,6 +61,19 @@ def test_ids_rounded_to_zeros_are_damaged_too(keys):
     rounded = ID[:15] + "0000"
     first, second = keys((rounded, ISO, "a", "x", ""), (rounded, ISO, "b", "y", ""))
     assert rounded != first != second
+
+
+def test_a_rounded_id_among_sound_ones_never_makes_two_posts_one(keys):
+    sound = [(snowflake(n), ISO, "a", "x", "") for n in range(300)]
+    *_, x, y, again = keys(*sound, *((ID[:15] + "0000", ISO, "a", text, "") for text in "xyx"))
+    assert x == again != y
+
+
+def test_a_missing_id_is_taken_only_from_the_posts_own_url(keys):
+    url = f"https://x.com/ada/status/{ID}"
+    rows = [(ISO, "ada"), ("2022-03-14 14:56", "ada"), (ISO, "bo"), ("2022-03-14 09:27", "ada")]
+    found = keys(*(("", at, author, "x", url) for at, author in rows))
+    assert [key == ID for key in found] == [True, True, False, False]
 
 
 def test_an_overlong_id_is_replaced_by_the_key(read):

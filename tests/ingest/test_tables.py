@@ -30,6 +30,13 @@ SPELLINGS = {
     "UTF-16": table(HEADER, *ROWS, delimiter="\t").encode("utf-16"),
     "BOM": CLEAN.encode("utf-8-sig"),
     "Windows-1252": CLEAN.encode("cp1252"),
+    "UTF-16 with no mark": CLEAN.encode("utf-16-le"),
+    "one stray byte": CLEAN.encode().replace("é".encode(), b"\xe9"),
+    "backslashes": table(HEADER, *ROWS, doublequote=False, escapechar="\\"),
+    "R's row names": table(HEADER, *((n, *row) for n, row in enumerate(ROWS, 1)), quoting=1),
+    "commas in a name": table((*HEADER, "a, b"), *((*row, "") for row in ROWS), delimiter=";"),
+    "pandas by column": jsonl({n: dict(enumerate(c)) for n, *c in zip(HEADER, *ROWS, strict=True)}),
+    "pandas by index": jsonl(dict(enumerate(dict(zip(HEADER, r, strict=True)) for r in ROWS))),
     "unknown column": table(("", *HEADER, "mood"), *((0, *row, "calm") for row in ROWS)),
     "header in words": table(("Created At", " AUTHOR", "Text "), *ROWS),
     "day first": CLEAN.replace(ISO, "14/03/2022 09:26"),
@@ -98,10 +105,60 @@ def test_text_is_made_readable(read):
     assert post.links == ("https://example.org/?a=1&copy=2",)
 
 
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "It's é 🌍".encode(),
+        "It's é \ud83c\udf0d".encode(errors="surrogatepass"),
+        b"It's <U+00E9> <U+0001F30D>",
+        repr("It's é 🌍".encode()).encode(),
+        b"<p>It&#39;s <span>&eacute;</span> &#x1F30D;</p>",
+    ],
+)
+def test_what_a_script_did_to_a_text_is_undone(read, cell):
+    assert read(f"date\ttext\n{ISO}\t".encode() + cell).post.text == "It's é 🌍"
+
+
+def test_an_endless_entity_stays_text(read):
+    text = f"&#{'9' * 5000};"
+    assert read(f"date,text\n{ISO},{text}").post.text == text
+
+
+def test_a_row_of_data_is_never_taken_for_the_header(read):
+    content = "Tweets\ntext,type,by\na,x,y\nb,post,user\nc,x,y"
+    assert read(content, text_only=True).texts == ["a", "b", "c"]
+
+
+def test_a_vendors_export_keeps_its_ids_reposts_and_counts(read):
+    row = {
+        "Date": "2022-03-14 09:26:00.0",
+        "Snippet": "D",
+        "Full Text": "Dry.",
+        "Url": f"http://twitter.com/ada/statuses/{ID}",
+        "Author": "ada",
+        "Twitter Author ID": "1.25018E+18",
+        "Expanded URLs": "https://example.org",
+        "Hashtags": 'c("Heat", "COP27")',
+        "Thread Entry Type": "share",
+        "Twitter Likes": "3",
+    }
+    post = read(table(row, row.values())).post
+    assert (post.key, post.text, post.is_repost, post.author_id) == (ID, "Dry.", True, "")
+    assert (post.likes, post.hashtags) == (3, ("heat", "cop27"))
+    assert post.links == ("https://example.org",)
+    with pytest.raises(UserError, match="empty in every row"):
+        read(table(row, (row | {"Full Text": ""}).values()), text_only=True)
+
+
 def test_bytes_outside_the_encoding_are_counted(read):
     content = table(HEADER, *[(ISO, "a", "plain")] * 3000, (ISO, "b", "café")).encode("cp1252")
-    assert read(content).notes == ["posts with an unreadable character (see --encoding): 1"]
-    assert read(content, encoding="cp1252").texts[-1] == "café"
+    assert read(content).texts[-1] == "café"
+    assert read(content).notes == [
+        "bytes that are not UTF-8, read as Windows-1252 (see --encoding): 1"
+    ]
+    assert read(content, encoding="ascii").notes == [
+        "posts with an unreadable character (see --encoding): 1"
+    ]
     with pytest.raises(UserError, match="--encoding does not fit"):
         read(content, encoding="utf-16")
 
@@ -264,6 +321,27 @@ def test_a_workbook_gives_every_sheet_that_has_posts(read):
     ]
     assert result.rejected_lines == [5, 5]
     assert "sheet 'Sheet' was left out" in result.notes[0]
+
+
+def test_a_workbook_too_large_to_hold_is_refused(read, monkeypatch):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for row in (["date", "text"], [ISO, "Dry."]):
+        book.active.append(row)
+
+    def saved():
+        book.save(file := io.BytesIO())
+        return file.getvalue()
+
+    book.active["XFD1048576"].number_format = "0.00"
+    assert read(saved(), "posts.xlsx").texts == ["Dry."]
+    book.active["XFD1048576"] = "stray"
+    with pytest.raises(UserError, match="spans over"):
+        read(saved(), "posts.xlsx")
+    monkeypatch.setattr("claimwatch.ingest.files.workbooks.MAX_UNPACKED", 1000)
+    with pytest.raises(UserError, match="unpacks to over"):
+        read(saved(), "posts.xlsx")
 
 
 def test_parquet_with_nested_fields_nulls_and_nanoseconds(read):

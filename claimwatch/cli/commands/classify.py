@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from textwrap import shorten
 from typing import TYPE_CHECKING
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from claimwatch.cli import options, output, reading
-from claimwatch.records import Post
+from claimwatch.records import Post, Record, Rejected
 
 if TYPE_CHECKING:
     from claimwatch.classifiers.classifier import Classifier, Labels
@@ -32,28 +32,40 @@ def classify(
     how = reading.read_options(text_column, id_column=id_column, encoding=encoding, text_only=True)
     classifier = Classifier(model)
     with reading.records_in(files, how) as records:
-        labelled = _labelled((post for post in records if isinstance(post, Post)), classifier)
+        labelled = _labelled(records, classifier)
         if json:
             output.print_json(
-                {"id": post.id, "text": post.text, **vars(labels)} for post, labels in labelled
+                {"id": post_id, "text": text, **vars(labels)} for post_id, text, labels in labelled
             )
-        elif rows := [_table_row(post, labels) for post, labels in labelled]:
+        elif rows := [_table_row(*each) for each in labelled]:
             output.print_table(_HEADINGS, rows)
 
 
-def _labelled(posts: Iterator[Post], classifier: "Classifier") -> Iterator[tuple[Post, "Labels"]]:
-    while batch := list(islice(posts, _BATCH_POSTS)):
-        yield from zip(batch, classifier.classify([post.text for post in batch]), strict=True)
+def _labelled(
+    records: Iterable[Record], classifier: "Classifier"
+) -> Iterator[tuple[str | None, str | None, "Labels"]]:
+    """(id, text, labels). A rejected row keeps its place, since labels get joined by position."""
+    from claimwatch.classifiers.classifier import Labels
+
+    unread = Labels(model=classifier.version, not_scored="rejected")
+    # The rejection of a whole file has no raw text.
+    rows = (r for r in records if isinstance(r, Post) or (isinstance(r, Rejected) and r.raw))
+    while batch := list(islice(rows, _BATCH_POSTS)):
+        labels = iter(classifier.classify([row.text for row in batch if isinstance(row, Post)]))
+        for row in batch:
+            yield (
+                (row.id, row.text, next(labels)) if isinstance(row, Post) else (None, None, unread)
+            )
 
 
-def _table_row(post: Post, labels: "Labels") -> list[str]:
+def _table_row(post_id: str | None, text: str | None, labels: "Labels") -> list[str]:
     answers = {True: "yes", False: "no", None: "-"}
     return [
-        post.id,
+        post_id or "-",
         f"not scored ({labels.not_scored})" if labels.not_scored else answers[labels.contrarian],
         "-" if labels.p_contrarian is None else f"{labels.p_contrarian:.2f}",
         labels.claim or "-",
         labels.stance or "-",
         labels.hate_target or answers[labels.hate],
-        shorten(post.text, 100, placeholder=" …"),
+        shorten(text or "", 100, placeholder=" …"),
     ]

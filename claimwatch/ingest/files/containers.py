@@ -39,6 +39,9 @@ _NOT_DATA = {
     *(".html", ".css", ".md", ".woff", ".woff2", ".ttf", ".eot", ".py", ".r", ".ipynb", ".docx"),
 }
 _MAX_ZIP_DEPTH = 2
+# Posts pack to a fifth or a thirtieth of their size. Only one byte over and over goes past this.
+_MAX_ZIP_RATIO = 500
+_SMALL_ZIP = 100 * 10**6  # bytes unpacked, below which any ratio is harmless
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,27 +117,45 @@ def _spooled(name: str, pipe: Any, stack: ExitStack) -> Source:
     return Source(name, copy.tell(), True, partial(nullcontext, copy))
 
 
-def _unzipped(source: Source, stack: ExitStack, depth: int = 0) -> Iterator[Source]:
-    members = _members(source, stack) if source.may_hold_posts and depth < _MAX_ZIP_DEPTH else None
-    if members is None:
-        yield source
-    for member in members or ():
-        yield from _unzipped(member, stack, depth + 1)
+def _unzipped(source: Source, stack: ExitStack) -> list[Source]:
+    files = [source]
+    for depth in range(_MAX_ZIP_DEPTH):
+        files = [member for file in files for member in _members(file, stack, depth > 0)]
+        unpacked = sum(file.size for file in files)
+        if unpacked > max(_SMALL_ZIP, _MAX_ZIP_RATIO * source.size):
+            raise UserError(
+                f"{source.name} unpacks to {unpacked:,} bytes, over {_MAX_ZIP_RATIO} times its "
+                "size. If you trust it, unpack it and name the folder."
+            )
+    return files
 
 
-def _members(source: Source, stack: ExitStack) -> list[Source] | None:
+def _members(source: Source, stack: ExitStack, is_nested: bool) -> list[Source]:
+    """The files in a zip. Any other file is its own only member."""
+    if not source.may_hold_posts:
+        return [source]
     try:
         with source.open_raw() as raw:
             raw.seek(0)
             if raw.read(4) not in (b"PK\x03\x04", b"PK\x05\x06"):
-                return None
-        archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(source.open_raw())))
+                return [source]
+            archive = zipfile.ZipFile(raw)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise UserError(f"Cannot open {source.name}: damaged or locked ({error}).") from None
     if not {"[Content_Types].xml", "mimetype"}.isdisjoint(archive.namelist()):
-        return None  # a workbook
+        return [source]  # a workbook
+    open_zip = source.open_raw
+    if is_nested:  # opening it again would unpack it again, for every member
+        open_zip = partial(nullcontext, stack.enter_context(open_zip()))
+
+    @contextmanager
+    def open_member(member: zipfile.ZipInfo) -> Iterator[Any]:
+        # Closed between members, since a folder may hold more zips than a process may have open.
+        with open_zip() as archive.fp, archive.open(member) as stream:
+            yield stream
+
     return [
-        Source(f"{source.name}/{each.filename}", each.file_size, False, partial(archive.open, each))
+        Source(f"{source.name}/{each.filename}", each.file_size, False, partial(open_member, each))
         for each in sorted(archive.infolist(), key=lambda each: each.filename)
         if not each.is_dir() and not _is_hidden(each.filename)
     ]

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 
 from claimwatch.ingest.files.options import ReadOptions
@@ -32,6 +33,8 @@ def delimited(text: Text, suffix: str, options: ReadOptions) -> Iterator[tuple[i
             yield number, Row(_PLAIN_TEXT, [line])
         return
     place, columns = find_header(map(_cells, head), options)
+    if _has_row_names(*head[place : place + 2]):
+        columns = find_header([("", *columns.names)], options)[1]
     rows = _Rows(chain(head[place + 1 :], lines), place + 1, head[place], columns)
     for number, cells in rows:
         item = row_item(cells, columns, options) if isinstance(cells, list) else cells
@@ -44,16 +47,20 @@ def _is_header(cells: list[str]) -> bool:
     return familiarity(cells, {}) > 0 and all(len(cell.split()) <= 3 for cell in cells)
 
 
+def _has_row_names(header: str, row: str = "") -> bool:
+    """R's write.table numbers the rows, and gives that column no heading."""
+    return row.startswith('"1"') and len(_cells(row, _delimiter(header))) == len(_cells(header)) + 1
+
+
 def _delimiter(header: str) -> str:
-    try:
-        return csv.Sniffer().sniff(header[:2000], ",\t;|").delimiter
-    except csv.Error:
-        return ","
+    # csv.Sniffer needs many rows alike, and takes any comma in a column's name for the separator.
+    return max(",\t;|", key=lambda delimiter: len(_cells(header, delimiter)))
 
 
-def _cells(line: str) -> list[str]:
+def _cells(line: str, delimiter: str = "") -> list[str]:
     line = line.replace("\r", "")[:100_000]
-    return next(csv.reader([line], delimiter=_delimiter(line), skipinitialspace=True), [])
+    reader = csv.reader([line], delimiter=delimiter or _delimiter(line), skipinitialspace=True)
+    return next(reader, [])
 
 
 class _Rows:
@@ -62,6 +69,9 @@ class _Rows:
     def __init__(self, lines: Iterator[str], line: int, header: str, columns: Columns) -> None:
         self._lines, self._line, self._delimiter = lines, line, _delimiter(header)
         self._again: deque[str] = deque()
+        # Nearly every row is one line, and a reader costs more to make than a row to read.
+        self._one_line: list[str] = []
+        self._line_reader = self._reader(iter(self._one_line.pop, None), strict=True)
         self._width = len(columns.names)
         roles = columns.roles
         self._anchor = (roles.get("time") or roles.get("id") or (None,))[0]
@@ -88,15 +98,21 @@ class _Rows:
             return self._fitted(self._sound_start(self._split(line)))
         if '"' not in line:
             return self._fitted(self._split(line))
-        taken: list[str] = []
+        self._one_line.append(line)
         try:
-            cells = self._fitted(next(self._reader(self._feed(line, taken), strict=True)))
-            if not (taken and self._are_rows(line, taken)):
-                self._line += len(taken)
-                return cells
-        except (csv.Error, ValueError):
+            return self._fitted(next(self._line_reader))
+        except (IndexError, csv.Error, ValueError):
             pass
-        self._again.extendleft(reversed(taken))
+        # Spark and R write a quote inside a cell as \", where all others double it.
+        for escape in (None, "\\"):
+            taken: list[str] = []
+            with suppress(csv.Error, ValueError):
+                cells = self._fitted(next(self._reader(self._feed(line, taken), True, escape)))
+                is_meant = not escape or any('\\"' in each for each in (line, *taken))
+                if is_meant and not (taken and self._are_rows(line, taken)):
+                    self._line += len(taken)
+                    return cells
+            self._again.extendleft(reversed(taken))
         return self._fitted(self._alone(line))
 
     def _sound_start(self, cells: list[str]) -> list[str]:
@@ -117,8 +133,16 @@ class _Rows:
             length += len(more) + 1
             yield more + "\n"
 
-    def _reader(self, lines: Iterator[str], strict: bool) -> Iterator[list[str]]:
-        return csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True, strict=strict)
+    def _reader(
+        self, lines: Iterator[str], strict: bool, escape: str | None = None
+    ) -> Iterator[list[str]]:
+        return csv.reader(
+            lines,
+            delimiter=self._delimiter,
+            skipinitialspace=True,
+            strict=strict,
+            escapechar=escape,
+        )
 
     def _split(self, line: str) -> list[str]:
         line = line.removesuffix("\r")

@@ -102,7 +102,7 @@ class File:
 
     def _record(self, item: Item) -> Record:
         if isinstance(item, Ambiguous):
-            return values.rejection(item, "")
+            return values.rejection(item, item.record)
         if not isinstance(item, table.Row):
             return item
         try:
@@ -147,8 +147,6 @@ class File:
             yield from workbooks.workbook(stream, self._options, self._notes)
             return
         text = Text(stream, self._options.encoding)
-        if not self._options.encoding and not text.encoding.startswith("utf"):
-            self._notes.append("not valid UTF-8, so read as Windows-1252; see --encoding")
         if assignment := x_archive.ASSIGNMENT.match(text.head):
             self._kind = x_archive.NAME
             part = assignment[1] or assignment[2]
@@ -164,3 +162,6 @@ class File:
             self._kind = "CSV"
             yield from delimited(text, self.source.suffix, self._options)
         self._damage = text.damage
+        if text.stray_bytes:
+            what = "bytes that are not UTF-8, read as Windows-1252 (see --encoding)"
+            self._notes.append(f"{what}: {text.stray_bytes:,}")

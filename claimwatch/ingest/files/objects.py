@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
+from itertools import chain
 from typing import Any, Protocol
 
 from claimwatch.ingest.files.options import ReadOptions
@@ -60,6 +61,9 @@ class Objects:
         if not isinstance(record, dict):
             yield rejection(ValueError("not a JSON object"), record)
             return
+        if rows := _frame_rows(record):
+            yield from chain.from_iterable(map(self._items, rows))
+            return
         if known := next((each for each in self._known if each.recognises(record)), None):
             found = list(known.records(record))
             # A tweet that lacks a time or an id still has a text to label.
@@ -77,6 +81,7 @@ class Objects:
                 yield Row(self._columns(tuple(fields)), list(fields.values()))
                 return
             except Ambiguous as error:
+                error.record = record
                 yield error
                 return
             except NoPosts as error:
@@ -87,6 +92,19 @@ class Objects:
             yield Skipped("empty page")
         for each in wrapped if isinstance(wrapped, list) else filter(None, [wrapped]):
             yield from self._items(each)
+
+
+def _frame_rows(record: Json) -> list[Json]:
+    """The rows of a data frame that pandas has saved by column or by index, else none."""
+    parts = list(record.values())
+    if not _all_objects(parts):
+        return []
+    if all(map(str.isdigit, record)):
+        return parts
+    index = parts[0].keys()
+    if all(map(str.isdigit, index)) and all(part.keys() == index for part in parts):
+        return [{name: column[row] for name, column in record.items()} for row in index]
+    return []
 
 
 def _all_objects(values: list[object]) -> bool:

@@ -12,6 +12,7 @@ from claimwatch.ingest.formats.times import moment, year_last
 from claimwatch.records import Post
 
 _ENOUGH = 200  # records, unless they leave a doubt that only the rest can settle
+_ENOUGH_DATES = 50_000  # rows in which to look for a date against the order that others have shown
 
 
 def survey(items: Iterable[Item], spelling: Spelling) -> Columns | None:
@@ -37,11 +38,13 @@ def survey(items: Iterable[Item], spelling: Spelling) -> Columns | None:
             has_text = None
         texts += has_text is True
         empty += has_text is False
-        if seen >= _ENOUGH and (texts or not empty) and not dates.met:
+        in_doubt = dates.met and (seen < _ENOUGH_DATES or not dates.proofs)
+        if seen >= _ENOUGH and (texts or not empty) and not in_doubt:
             break
     columns = first.columns if first else None
+    is_export = spelling.needs_time or (columns and "time" in columns.roles)
     # Among a known format's posts, a few with only a picture are nothing strange.
-    if empty > (0 if columns else _ENOUGH // 10) and not texts and spelling.needs_time:
+    if empty > (0 if columns else _ENOUGH // 10) and not texts and is_export:
         column = f" {columns.describe()['text']!r}" if columns else ""
         raise NoPosts(
             f"the text column{column} is empty in every row (some vendors strip it), so there is "
@@ -59,7 +62,7 @@ class _DateOrder:
 
     def __init__(self, spelling: Spelling) -> None:
         self._spelling = spelling
-        self._proofs: dict[bool, str] = {}
+        self.proofs: dict[bool, str] = {}
         self._doubt = ""
         self.met = False
 
@@ -70,22 +73,20 @@ class _DateOrder:
         self.met = True
         first, second = int(found[1]), int(found[2])
         if (first > 12) != (second > 12):
-            self._proofs.setdefault(first > 12, found.string)
-        elif first != second and first <= 12 and not self._proofs:
+            self.proofs.setdefault(first > 12, found.string)
+        elif first != second and first <= 12 and not self.proofs:
             self._doubt = self._doubt or found.string
             orders = [order for order in (True, False) if _agree(post_id, found.string, order)]
             if len(orders) == 1:
-                self._proofs[orders[0]] = found.string
+                self.proofs[orders[0]] = found.string
 
     def settle(self) -> None:
-        if len(self._proofs) == 2:
-            cause = (
-                f"{self._proofs[True]!r} has the day first and {self._proofs[False]!r} the month"
-            )
-        elif self._doubt and not self._proofs:
+        if len(self.proofs) == 2:
+            cause = f"{self.proofs[True]!r} has the day first and {self.proofs[False]!r} the month"
+        elif self._doubt and not self.proofs:
             cause = f"nothing shows whether {self._doubt!r} has the day or the month first"
         else:
-            self._spelling.day_first = next(iter(self._proofs), self._spelling.day_first)
+            self._spelling.day_first = next(iter(self.proofs), self._spelling.day_first)
             return
         raise Ambiguous(f"{cause}; pass --day-first or --month-first")
 

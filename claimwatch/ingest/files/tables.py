@@ -16,14 +16,17 @@ HEADER_WITHIN = 50  # rows
 
 def find_header(rows: Iterable[Sequence[Any]], options: ReadOptions) -> tuple[int, Columns]:
     """The place of the row that looks most like a header, and its columns."""
-    named = [[str(cell).strip().lstrip("\ufeff") for cell in row] for row in rows]
-    place = max(
-        range(len(named)),
-        key=lambda i: (familiarity(named[i], options.chosen), any(named[i])),
-    )
-    names = named[place]
-    while names and not names[-1]:
-        names.pop()
+    place, best = 0, (-1, False)
+    names: list[str] = []
+    for number, row in enumerate(rows):
+        cells = [str(cell).strip().lstrip("\ufeff") for cell in row]
+        while cells and not cells[-1]:
+            cells.pop()
+        known = familiarity(cells, options.chosen) if cells else -1
+        score = known, known > 0 and len(cells) > 1
+        # A title is narrower than the header below it. A row of data that says "post" is not.
+        if score > best and (best[0] <= 0 or len(cells) > len(names)):
+            place, best, names = number, score, cells
     return place, find_columns(names, options.chosen, needs_time=not options.text_only)
 
 

@@ -1,6 +1,7 @@
 """Bytes as text, a piece at a time, up to the point where a damaged file gives out."""
 
 import codecs
+import json
 import re
 from collections.abc import Iterator
 from io import BufferedIOBase
@@ -10,7 +11,7 @@ from claimwatch.ingest.files.containers import DAMAGE
 
 _PIECE = 1 << 16
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1a\ufffd]")
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_STRAY = re.compile(r"[\udc80-\udcff]+")
 
 
 class Text:
@@ -18,12 +19,16 @@ class Text:
 
     def __init__(self, stream: BufferedIOBase, encoding: str | None) -> None:
         self.damage = ""
+        self.stray_bytes = 0  # that were not UTF-8, where no encoding was named
         pieces = self._pieces(stream)
         first = b""
         while len(first) < _PIECE and (piece := next(pieces, b"")):
             first += piece
-        self.encoding = codecs.lookup(encoding or _detect(first)).name
-        decoded = codecs.iterdecode(chain([first], pieces), self.encoding, "replace")
+        name = encoding or json.detect_encoding(first)  # by a byte order mark, or by zeros
+        if not encoding and name.endswith(("-le", "-be")) and first.count(0) < len(first) / 4:
+            name = "utf-8"  # with a NUL among its first bytes
+        errors = "surrogateescape" if not encoding and name.startswith("utf-8") else "replace"
+        decoded = map(self._mended, codecs.iterdecode(chain([first], pieces), name, errors))
         self.head = next(decoded, "").removeprefix("\ufeff")
         self.pieces = chain([self.head], decoded)
 
@@ -31,7 +36,23 @@ class Text:
     def is_binary(self) -> bool:
         """Whether this is no text at all, such as a picture or a tar file."""
         start = self.head[:512]
-        return len(_UNPRINTABLE.findall(start)) > 16 + len(start) // 10
+        return len(_UNPRINTABLE.findall(start)) > 16 + len(start) // 32
+
+    def _mended(self, piece: str) -> str:
+        try:
+            piece.encode()  # far quicker than a search
+        except UnicodeEncodeError:
+            return _STRAY.sub(self._stray, piece)
+        return piece
+
+    def _stray(self, run: re.Match[str]) -> str:
+        """Only these bytes are read another way, so one pasted line cannot garble the others."""
+        raw = run[0].encode(errors="surrogateescape")
+        try:
+            return raw.decode(errors="surrogatepass")  # Java and MySQL write an emoji in halves
+        except UnicodeDecodeError:
+            self.stray_bytes += len(raw)
+            return raw.decode("cp1252", "replace")
 
     def _pieces(self, stream: BufferedIOBase) -> Iterator[bytes]:
         try:
@@ -50,12 +71,3 @@ class Text:
             yield from whole
         if rest and not self.damage:  # a row cut short could pass for a whole one
             yield rest
-
-
-def _detect(head: bytes) -> str:
-    import chardet
-
-    # JSON is Unicode by definition, so a stray byte there is damage and not Windows-1252.
-    candidates = _ENCODINGS[:-1] if head.lstrip().startswith((b"{", b"[")) else _ENCODINGS
-    found = chardet.detect(head, include_encodings=candidates, no_match_encoding=None)["encoding"]
-    return found if found and found != "ascii" else "utf-8"

@@ -15,7 +15,7 @@ _NAMES = {
     "text": (
         "text fulltext rawcontent content body tweet tweettext tweetcontent posttext postcontent"
         " message messagetext tweets recordtext",
-        "140chartext post comment caption selftext snippet hitsentence renderedcontent",
+        "140chartext post comment caption selftext snippet hitsentence renderedcontent contents",
     ),
     # Where one of these is filled, the text column holds a shortened copy.
     "whole_text": (
@@ -28,35 +28,40 @@ _NAMES = {
         "datetime timestamp created createdtime createdon creationdate datecreated createddate"
         " published publishedat publisheddate datepublished postedat posted postdate posteddate"
         " dateposted postcreated tweetdate tweettime tweetcreated tweettimestamp timestampms",
-        "date dateutc day",
+        "date dateutc dategmt day",
         "time timeutc utc localtime",
     ),
     "clock": ("time timeutc",),
     "id": ("idstr tweetid statusid", "id postid messageid", "uri"),
     "author": (
         "screenname userscreenname authorusername authorhandle userhandle handle userusername"
-        " username author user fromuser account authorname",
+        " accountacct username author user fromuser fromusername account authorname influencer",
     ),
-    "author_id": ("authorid useridstr userid userdid authordid",),
+    "author_id": ("authorid useridstr userid userdid authordid twitterauthorid",),
     "url": ("tweeturl posturl statusurl permalink url link",),
     "platform": ("platform network",),
-    "is_repost": ("isretweet isrepost retweeteduserid",),
+    "is_repost": ("isretweet isrepost retweeteduserid retweetedtweet retweetedstatus",),
+    "kind": ("tweettype posttype engagementtype threadentrytype",),
     "repost_of": (
         "referencedtweetsretweetedid retweetedid retweetedstatusidstr retweetedstatusid"
         " retweetedtweetid retweetstatusid repostof",
     ),
     "reply_to": (
         "referencedtweetsrepliedtoid inreplytostatusidstr inreplytostatusid inreplytotweetid"
-        " inreplytoid totweetid toposturi replytostatusid replyto",
+        " inreplytoid totweetid toposturi replytostatusid replytosid replyto",
     ),
     "history": ("edithistorytweetids edithistorypostids",),
-    "links": ("entitiesurls links urls outlinks",),
+    "links": ("entitiesurls expandedurls urlsexpandedurl links urls outlinks",),
     "hashtags": ("entitieshashtags hashtags",),
-    "likes": ("publicmetricslikecount likecount likescount likes favoritecount favorites",),
-    "reposts": (
-        "publicmetricsretweetcount retweetcount retweetscount retweets repostcount reposts shares",
+    "likes": (
+        "publicmetricslikecount likecount likescount likes favoritecount favorites favouritescount"
+        " twitterlikes",
     ),
-    "replies": ("publicmetricsreplycount replycount repliescount replies",),
+    "reposts": (
+        "publicmetricsretweetcount retweetcount retweetscount retweets repostcount reposts shares"
+        " reblogscount twitterretweets",
+    ),
+    "replies": ("publicmetricsreplycount replycount repliescount replies twitterreplycount",),
 }
 _GROUPS = {role: [group.split() for group in groups] for role, groups in _NAMES.items()}
 _KNOWN = {name for groups in _GROUPS.values() for group in groups for name in group}
@@ -71,6 +76,8 @@ class NoPosts(ValueError):
 
 class Ambiguous(ValueError):
     """The table can be read in more than one way."""
+
+    record: object = ""  # the JSON object, where only that one is in doubt
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ def _event(message: Json) -> Record:
 def _status(status: Json) -> Record:
     boosted = status.get("reblog") or {}
     original = boosted or status
-    body, links = _plain(original["content"])
+    body, links = plain(original["content"])
     text = values.readable(f"{original.get('spoiler_text') or ''}\n\n{body}")
     post_id = identifier(status["id"])
     created_at = moment(status["created_at"])
@@ -70,7 +70,7 @@ def _status(status: Json) -> Record:
     )
 
 
-def _plain(content: str) -> tuple[str, tuple[str, ...]]:
+def plain(content: str) -> tuple[str, tuple[str, ...]]:
     """The text and outward links. Invisible spans stay, since they hold the ends of a link."""
     from selectolax.lexbor import LexborHTMLParser
 

@@ -22,7 +22,8 @@ def records(tweet: Json) -> Iterator[Record]:
 def _post(tweet: Json) -> Record:
     post_id = identifier(tweet.get("id_str") or tweet["id"])
     retweeted = tweet["retweetedTweet"] or {}
-    original = retweeted or tweet
+    # An original that has gone is only a reference, with an id.
+    original = retweeted if retweeted.keys() & {"rawContent", "content"} else tweet
     text = values.readable(original["rawContent" if "rawContent" in original else "content"])
     author = string(tweet["user"].get("username"))
     links = original.get("links") or original.get("outlinks") or ()

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timezone, tzinfo
 from typing import Any, NamedTuple
 
 from claimwatch.ingest import identity
-from claimwatch.ingest.formats import values
+from claimwatch.ingest.formats import mastodon, values
 from claimwatch.ingest.formats.columns import TWARC_CSV, Columns
 from claimwatch.ingest.formats.times import moment
 from claimwatch.ingest.formats.values import Json, count, string
@@ -19,13 +19,17 @@ NO_TIME = datetime.fromtimestamp(0, UTC)
 # How pandas, R, databases and spreadsheets write a missing value.
 _MISSING = {"", "nan", "NaN", "NA", "N/A", "#N/A", "None", "null", "NULL", "NaT", "<NA>", "\\N"}
 _FALSE = {"", "0", "0.0", "-1", "false", "no", "n", "f", "[]"}
-_WRAPPED_ID = re.compile(r"""(?:'|="|ID:|x)([0-9]{15,20})"?|([0-9]{1,20})[.,]0+""")
+_WRAPPED_ID = re.compile(r"""(?:'|=?"|ID:|x)([0-9]{15,20})"?|([0-9]{1,20})[.,]0+""")
 _PRINTED_USER = re.compile(
     r"""(?:\b(?:username|screen_name)['"]: ['"]|^https://twitter.com/)(\w+)"""
 )
 _WHOLE_TIME = re.compile(r"[0-9]{4}[-/.]|[-/.][0-9]{4} |[0-9]{10}")
 _URL = re.compile(r"https?://[^\s|,'\"\]]+")
-_WORD = re.compile(r"[^\s,;|#'\"\[\]]+")
+_WORD = re.compile(r"[^\s,;|#'\"\[\]()]+")
+_REPOST_KINDS = ("retweet", "repost", "share")
+_R_ESCAPE = re.compile(r"<U\+((?:000[0-9A-F])?[0-9A-F]{4})>")
+_PRINTED_BYTES = re.compile(r"""b(['"])(?:[ -\[\]-~]|\\[\\'nrt]|\\x[0-9a-f]{2})*\1""")
+_REMEMBERED_IDS = 100_000
 
 
 class Row(NamedTuple):
@@ -53,6 +57,15 @@ class Spelling:
     utc_assumed: bool = False
     needs_time: bool = True
     repairs: Counter[str] = field(default_factory=Counter)
+    _texts: dict[str, int] = field(default_factory=dict)  # by id, for ids that look rounded
+
+    def is_damaged(self, post_id: str, text: str) -> bool:
+        """A few sound ids look rounded, so it takes a column of them, or two texts under one."""
+        if not identity.looks_rounded(post_id):
+            return identity.is_scientific(post_id)
+        if len(self._texts) > _REMEMBERED_IDS:
+            self._texts.clear()
+        return self.rounded_ids or self._texts.setdefault(post_id, hash(text)) != hash(text)
 
 
 def post(row: Row, spelling: Spelling) -> Post:
@@ -62,7 +75,7 @@ def post(row: Row, spelling: Spelling) -> Post:
     given = trusted = bare_id(cell.get("id"))
     if len(given) > identity.MAX_ID_LENGTH:
         given = ""
-    if identity.is_scientific(given) or (spelling.rounded_ids and identity.looks_rounded(given)):
+    if given and spelling.is_damaged(given, text):
         trusted = identity.recover(given, url, author)
         given = trusted or given
         outcome = "recovered from the URL" if trusted else "replaced by a derived key"
@@ -75,12 +88,18 @@ def post(row: Row, spelling: Spelling) -> Post:
     if "twitter" in platform:
         platform = "x"
     created_at = _time(row, cell, trusted if platform == "x" else "", spelling)
+    if url and not given:
+        given = trusted = identity.id_in_url(url, author, created_at)
     author_id = bare_id(cell.get("author_id"))
     key, revision = identity.row_key(trusted, url, created_at, author or author_id, text), 0
     if "history" in cell and key == trusted:
         key, revision = identity.version(key, re.findall(r"[0-9]{15,20}", str(cell["history"])))
     repost_of, reply_to = bare_id(cell.get("repost_of")), bare_id(cell.get("reply_to"))
-    marked = repost_of not in _FALSE or str(cell.get("is_repost", "")).lower() not in _FALSE
+    marked = (
+        repost_of not in _FALSE
+        or ("is_repost" in cell and str(cell["is_repost"]).lower() not in _FALSE)
+        or ("kind" in cell and str(cell["kind"]).lower() in _REPOST_KINDS)
+    )
     return Post(
         platform=platform or identity.platform_of(trusted, url, created_at),
         key=key,
@@ -89,11 +108,11 @@ def post(row: Row, spelling: Spelling) -> Post:
         created_at=created_at,
         text=text,
         author=author,
-        author_id=author_id,
+        author_id=author_id and _sound(author_id),
         url=url,
         is_repost=marked or text.startswith("RT @"),
-        repost_of="" if repost_of in _FALSE else repost_of,
-        reply_to="" if reply_to in _FALSE else reply_to,
+        repost_of=repost_of and _sound(repost_of),
+        reply_to=reply_to and _sound(reply_to),
         links=_links(cell["links"], text) if "links" in cell else values.links_in(text),
         hashtags=_tags(cell["hashtags"], text) if "hashtags" in cell else values.hashtags_in(text),
         likes=count(cell.get("likes")),
@@ -123,11 +142,33 @@ def bare_id(cell: object) -> str:
     return found[1] or found[2] if found else given
 
 
+def _sound(other_id: str) -> str:
+    """A damaged id of an account or another post would make many of them one."""
+    return "" if other_id in _FALSE or identity.is_scientific(other_id) else other_id
+
+
 def _text(row: Row, cell: Json) -> str:
     # Somebody may well post the word "None", so the text column's own cell is the last resort.
     written = cell.get("text", row.cells[row.columns.roles["text"][-1]])
-    text = values.readable(written if isinstance(written, (str, list)) else string(written))
+    if not isinstance(written, (str, list)):
+        written = string(written)
+    text = values.readable(_as_posted(written) if isinstance(written, str) else written)
     return text.replace("\\n", "\n").strip() if row.columns.tool == TWARC_CSV else text
+
+
+def _as_posted(text: str) -> str:
+    """Undo what a script did on the way to the table."""
+    if not (text.startswith("b") or "<" in text) or len(text) > values.MAX_TEXT_LENGTH:
+        return text
+    if text.startswith("<p>") and text.endswith("</p>"):  # Mastodon's content
+        return mastodon.plain(text)[0]
+    if text.startswith(("b'", 'b"')) and _PRINTED_BYTES.fullmatch(text):  # Python's text.encode()
+        return (
+            text[2:-1].encode().decode("unicode_escape").encode("latin-1").decode(errors="replace")
+        )
+    if "<U+" in text:  # R on Windows
+        return _R_ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
+    return text
 
 
 def _handle(cell: object) -> str:
@@ -175,6 +216,6 @@ def _links(cell: object, text: str) -> tuple[str, ...]:
 
 def _tags(cell: object, text: str) -> tuple[str, ...]:
     """Tags with any separator. Where the cell holds objects or escapes, the text serves better."""
-    listed = str(cell)
+    listed = str(cell).removeprefix("c(")  # as R prints a list
     is_plain = "{" not in listed and "\\" not in listed
     return values.hashtags(_WORD.findall(listed) if is_plain else ()) or values.hashtags_in(text)

@@ -22,6 +22,8 @@ _NOTICES = {
 def recognises(record: Json) -> bool:
     if len(record) <= 2 and any(isinstance(record.get(name), dict | list) for name in _NOTICES):
         return True
+    if isinstance(deleted := record.get("delete"), dict) and "status" in deleted:
+        return True  # whatever fields a collector has added
     tweet = _unwrapped(record)
     if "text" not in tweet and "full_text" not in tweet:
         return False
