@@ -16,6 +16,7 @@ from pathlib import Path
 
 from claimwatch.ingest.files import read_files
 from claimwatch.ingest.kafka import dead_letters
+from claimwatch.ingest.kafka.topics import Outgoing
 from claimwatch.records import Post
 from tests.cluster.broker import Broker, until
 from tests.cluster.rig import Cluster, short_posts
@@ -79,7 +80,7 @@ class Run:
         self.cluster.start_store()
 
     def bad_messages(self, _):
-        messages = [(self.random.randbytes(4), value, ()) for value in BAD]
+        messages = [Outgoing(self.random.randbytes(4), value) for value in BAD]
         self.cluster.topics.send(self.cluster.kafka.topic, messages)
         self.bad_sent += len(messages)
 
@@ -113,12 +114,11 @@ def main():
         cluster.assert_holds_exactly(posts)
         letters = sum(1 for _ in dead_letters.waiting(cluster.topics))
         assert letters == run.bad_sent, f"{letters} dead letters of {run.bad_sent}"
+        days = cluster.store.rows("SELECT posts FROM totals WHERE step = 'day'")
         result = {
             "published": len(posts),
             "stored": cluster.stored(),
-            "counted": cluster.store.rows("SELECT sum(posts) AS n FROM totals WHERE step = 'day'")[
-                0
-            ]["n"],
+            "counted": sum(day["posts"] for day in days),
             "faults": Counter(faults),
             "bad_messages": run.bad_sent,
             "dead_letters": letters,

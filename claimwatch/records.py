@@ -1,5 +1,6 @@
 """What a source yields: posts, removals and coverage, and the records that it could not use."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -54,6 +55,14 @@ class Coverage:
     complete: bool
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Marker(Coverage):
+    """A copy of some coverage. Each of Kafka's partitions carries one behind its posts."""
+
+    partition: int
+    partitions: int
+
+
 @dataclass(frozen=True, slots=True)
 class Skipped:
     """A sound record that is not a post, such as a stall warning."""
@@ -73,3 +82,9 @@ class Rejected:
 
 Event = Post | Removal | Coverage
 Record = Event | Skipped | Rejected
+
+
+def dataset_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+        raise ValueError("use up to 64 letters, digits, dots, dashes and underscores")
+    return name

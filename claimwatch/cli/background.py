@@ -1,6 +1,7 @@
-"""Repeat some work beside whatever else a command does."""
+"""For commands that run until stopped: work that repeats beside them, and a clean stop."""
 
 import logging
+import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -33,3 +34,22 @@ def every(seconds: float, name: str, work: Callable[[], object]) -> Iterator[Non
     finally:
         stop.set()
         thread.join()
+
+
+@contextmanager
+def stop_on_signal(stop: threading.Event) -> Iterator[None]:
+    """SIGTERM or Ctrl-C sets `stop`, and a second ends the process at once. For the main thread."""
+    numbers = (signal.SIGINT, signal.SIGTERM)
+
+    def on_signal(*_: object) -> None:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+        # From a thread, as the code that was interrupted may hold the event's lock.
+        threading.Thread(target=stop.set).start()
+
+    usual = {number: signal.signal(number, on_signal) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in usual.items():
+            signal.signal(number, handler)

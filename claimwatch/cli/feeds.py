@@ -1,9 +1,7 @@
 """The options of a live feed, and the loop that `watch` and `ingest` share."""
 
-import signal
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, get_args
@@ -11,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, get_args
 import typer
 
 from claimwatch.cli import output
+from claimwatch.cli.background import stop_on_signal
 from claimwatch.records import Event
 
 if TYPE_CHECKING:
@@ -65,29 +64,6 @@ def follow(feed: "Feed", dataset: str, deliver: Callable[[list[Event]], object])
     from claimwatch.ingest.feeds.settings import FeedSettings
     from claimwatch.settings import Settings
 
-    seconds = FeedSettings().feed_batch_seconds
-    with cursors.held(Settings().home, dataset, feed) as cursor_file, _until_signal() as stop:
+    seconds, stop = FeedSettings().feed_batch_seconds, threading.Event()
+    with cursors.held(Settings().home, dataset, feed) as cursor_file, stop_on_signal(stop):
         Follower(feed, cursor_file, deliver, stop, output.note, seconds).run()
-
-
-@contextmanager
-def _until_signal() -> Iterator[threading.Event]:
-    """The first signal asks for a clean stop, and a second has its usual effect."""
-    stop = threading.Event()
-
-    def restore() -> None:
-        for number, handler in usual.items():
-            signal.signal(number, handler)
-
-    def on_signal(*_: object) -> None:
-        restore()
-        # From a thread, as the code that was interrupted may hold the event's lock.
-        threading.Thread(target=stop.set).start()
-
-    usual = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
-    for number in usual:
-        signal.signal(number, on_signal)
-    try:
-        yield stop
-    finally:
-        restore()

@@ -1,8 +1,7 @@
-"""What the cluster's roles share: /health and /metrics, and stopping on a signal."""
+"""What the cluster's roles share: /health and /metrics."""
 
 import json
 import logging
-import signal
 import socket
 import threading
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 
 from claimwatch.cli import output
-from claimwatch.errors import UserError
+from claimwatch.errors import UserError, needs_extra
 from claimwatch.settings import Variables
 
 if TYPE_CHECKING:
@@ -28,20 +27,9 @@ class HealthSettings(Variables):
 
 
 @contextmanager
-def cluster_extra() -> Iterator[None]:
-    """Wrap the imports that need the extra."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise UserError(
-            f'The cluster\'s commands need {error.name}. In a checkout: pip install ".[cluster]"'
-        ) from None
-
-
-@contextmanager
 def role(name: str) -> Iterator["Vitals"]:
     """Serve the role's health and metrics while it runs."""
-    with cluster_extra():
+    with needs_extra("cluster", f"`claimwatch {name}`"):
         from claimwatch.stream_processors.vitals import StoppedError, Vitals
 
     logging.getLogger("urllib3").setLevel(logging.ERROR)  # or a line for each try of an outage
@@ -54,18 +42,6 @@ def role(name: str) -> Iterator["Vitals"]:
                 yield vitals
         finally:
             server.shutdown()
-
-
-def stop_on_signal(vitals: "Vitals") -> None:
-    """SIGTERM and Ctrl-C let the work in hand finish. A second signal ends the process at once."""
-
-    def stop(number: int, _: object) -> None:
-        signal.signal(number, signal.SIG_DFL)
-        # Not directly: this interrupts the main thread, which may hold the event's lock.
-        threading.Thread(target=vitals.stopping.set).start()
-
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, stop)
 
 
 class _Server(ThreadingHTTPServer):

@@ -1,21 +1,21 @@
 """Options that several commands share."""
 
-import re
 from datetime import date
 from typing import Annotated
 
 import typer
 
 from claimwatch.errors import UserError
+from claimwatch.records import dataset_name
 
 DEFAULT_DATASET = "default"
-_DATASET_NAME = re.compile(r"\w[\w.-]{0,63}")
 
 
 def _dataset(name: str) -> str:
-    if not _DATASET_NAME.fullmatch(name):
-        raise typer.BadParameter("use up to 64 letters, digits, dots, dashes and underscores.")
-    return name
+    try:
+        return dataset_name(name)
+    except ValueError as error:
+        raise typer.BadParameter(f"{error}.") from None
 
 
 def _day(text: str) -> date:

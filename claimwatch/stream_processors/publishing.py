@@ -2,15 +2,15 @@
 
 import logging
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
 from datetime import datetime
 from functools import partial
 
-from claimwatch.errors import UserError
 from claimwatch.ingest.kafka.messages import UnusableError, encode, key_of
-from claimwatch.ingest.kafka.topics import Topics
-from claimwatch.records import Coverage, Event, Post, Record, Rejected, Removal, Skipped
-from claimwatch.stream_processors.embedded import BATCH_EVENTS, Tally
+from claimwatch.ingest.kafka.topics import Outgoing, Topics
+from claimwatch.records import Coverage, Event, Marker, Post, Record
+from claimwatch.stream_processors.embedded import Tally, batches
 from claimwatch.stream_processors.vitals import Vitals
 
 _LONGEST_SILENCE = 5  # seconds; an archive's empty months are not sat through
@@ -27,60 +27,62 @@ class Publisher:
     def publish(self, events: Sequence[Event]) -> None:
         """Return once Kafka has them all, or raise BrokerError with nothing counted."""
         started = time.monotonic()
-        usable, messages, refused = [], [], []
+        usable: list[Event] = []
+        messages, stretches, refused = [], [], []
         for event in events:
             try:
-                value = encode(self._dataset, event)
+                message = self._message(event)
             except UnusableError as error:
                 refused.append(f"Rejected {getattr(event, 'id', event)!r:.100}: {error}")
+                continue
+            usable.append(event)
+            if isinstance(event, Coverage) and event.complete:
+                stretches.append(event)
             else:
-                usable.append(event)
-                messages.append((key_of(event), value, ()))
-        topic = self._topics.settings.topic
-        self._vitals.attempt("kafka", partial(self._topics.send, topic, messages))
+                messages.append(message)
+        self._vitals.attempt("kafka", partial(self._send, messages, stretches))
         self.tally.rejected += len(refused)
         for line in refused:
             log.warning(line)
         self._vitals.count(usable, time.monotonic() - started)
         for event in usable:
-            match event:
-                case Post():
-                    self.tally.stored += 1
-                case Removal():
-                    self.tally.skipped["deletion notice"] += 1
-                case Coverage():
-                    self.tally.skipped["coverage notice"] += 1
+            self.tally.stored += isinstance(event, Post)
+            self.tally.count_unless_post(event)
 
     def replay(self, records: Iterable[Record], speed: float | None = None) -> None:
         """Publish an archive, waiting out outages. What a failing source gave is sent first."""
-        pace = Pace(speed) if speed else None
-        batch: list[Event] = []
+        for batch in filter(
+            None, batches(_paced(records, speed) if speed else records, self.tally)
+        ):
+            self._vitals.patiently("kafka", partial(self.publish, batch))
 
-        def flush() -> None:
-            events, batch[:] = batch.copy(), []
-            if events:
-                self._vitals.patiently("kafka", partial(self.publish, events))
+    def _send(self, messages: Sequence[Outgoing], stretches: Sequence[Coverage]) -> None:
+        """Order holds only within a partition, so coverage follows its posts down every one."""
+        topic = self._topics.settings.topic
+        self._topics.send(topic, messages)
+        if stretches:
+            count = self._topics.partitions(topic)
+            markers = [
+                self._message(Marker(**asdict(stretch), partition=n, partitions=count), n)
+                for stretch in stretches
+                for n in range(count)
+            ]
+            self._topics.send(topic, markers)
 
-        try:
-            for record in records:
-                if isinstance(record, Rejected):
-                    self.tally.rejected += 1
-                    continue
-                if isinstance(record, Skipped):
-                    self.tally.skipped[record.kind] += 1
-                    continue
-                if pace and isinstance(record, Post):
-                    due = pace.due(record.counted_at)
-                    if due - time.monotonic() > _SHORTEST_PAUSE:
-                        flush()
-                        time.sleep(max(0, due - time.monotonic()))
-                batch.append(record)
-                if len(batch) >= BATCH_EVENTS:
-                    flush()
-        except UserError:
-            flush()
-            raise
-        flush()
+    def _message(self, event: Event, partition: int | None = None) -> Outgoing:
+        value = encode(self._dataset, event)  # first, as it refuses what `key_of` cannot encode
+        return Outgoing(key_of(event), value, partition=partition)
+
+
+def _paced(records: Iterable[Record], speed: float) -> Iterator[Record | None]:
+    pace = Pace(speed)
+    for record in records:
+        if isinstance(record, Post):
+            due = pace.due(record.counted_at)
+            if due - time.monotonic() > _SHORTEST_PAUSE:
+                yield None  # so that what is in hand does not wait too
+                time.sleep(max(0, due - time.monotonic()))
+        yield record
 
 
 class Pace:

@@ -1,7 +1,6 @@
 import pytest
 
 from tests.cluster.broker import Broker, missing_programs
-from tests.cluster.rig import Cluster
 from tests.required import require
 
 
@@ -18,6 +17,8 @@ def broker(tmp_path_factory):
 @pytest.fixture
 def cluster(broker, tmp_path, monkeypatch):
     """Commands that the test runs with `cli` are part of it too."""
+    from tests.cluster.rig import Cluster  # needs the extra, which a conftest cannot skip for
+
     quick = {"partitions": 4, "session_seconds": 4, "batch_size": 100, "batch_seconds": 0.2}
     with Cluster(broker, tmp_path, **quick) as cluster:
         for name, value in cluster.variables.items():

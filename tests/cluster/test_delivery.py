@@ -1,8 +1,17 @@
 """What a worker does when its consumer passes messages over, or a post trips the pipeline."""
 
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
+from tests.cluster import require_extra
+
+require_extra()
+
+from claimwatch.analytics.daily import daily
 from claimwatch.ingest.kafka import dead_letters
+from claimwatch.records import Coverage
 from claimwatch.stream_processors.vitals import Vitals
 from claimwatch.stream_processors.worker.delivery import Delivery
 from tests.cluster.rig import Cluster, short_posts
@@ -43,6 +52,33 @@ def test_a_quiet_consumers_backlog_is_fetched_a_batch_at_a_time(cluster, classif
     assert worker.catch_up(set()) == {}
     assert worker.catch_up({0}) == {0: 8}
     cluster.assert_holds_exactly(POSTS[:8])
+
+
+def test_no_day_is_whole_while_any_partition_still_holds_its_posts(broker, tmp_path, classifier):
+    start = datetime(2025, 3, 1, tzinfo=UTC)
+    posts = [
+        replace(post, created_at=start + timedelta(minutes=30 * number))
+        for number, post in enumerate(short_posts(range(144)))
+    ]
+    with Cluster(broker, tmp_path, partitions=3) as cluster:
+
+        def publish(day):
+            end = start + timedelta(days=day + 1)
+            covered = Coverage(source="bluesky:a", start=start, end=end, complete=True)
+            cluster.publish([covered, *posts[48 * day : 48 * day + 48]])
+
+        def whole_after(*partitions):
+            delivery(cluster, classifier).catch_up(partitions)
+            days = daily(cluster.store, "default")
+            return [day.posts for day in days if day.coverage == "whole"]
+
+        publish(0)
+        assert whole_after(0, 1) == []
+        assert whole_after(2) == [48]
+        publish(1)
+        publish(2)
+        assert whole_after(1, 2) == [48]
+        assert whole_after(0) == [48, 48, 48]
 
 
 def test_a_post_that_trips_the_model_waits_as_a_dead_letter_until_it_is_fixed(cluster, classifier):

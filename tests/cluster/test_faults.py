@@ -5,7 +5,12 @@ import time
 
 import pytest
 
+from tests.cluster import require_extra
+
+require_extra()
+
 from claimwatch.ingest.kafka.messages import MAX_MESSAGE_BYTES, encode
+from claimwatch.ingest.kafka.topics import Outgoing
 from tests.cluster.broker import until
 from tests.cluster.rig import short_posts
 
@@ -147,7 +152,7 @@ def test_bad_messages_among_good_ones_become_dead_letters_and_can_be_sent_again(
     producer.config["max_request_size"] = 4_000_000
     for number, value in enumerate(bad):
         cluster.publish(posts[number * 10 : number * 10 + 10])
-        cluster.topics.send(cluster.kafka.topic, [(b"\xfe%d" % number, value, ())])
+        cluster.topics.send(cluster.kafka.topic, [Outgoing(b"\xfe%d" % number, value)])
     cluster.publish(posts[len(bad) * 10 :])
     worker = cluster.start("worker")
     cluster.drain()

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from claimwatch.classifiers.classifier import Labels
 from claimwatch.ingest.kafka.messages import UnusableError, decode, encode
-from claimwatch.records import Coverage, Post, Removal
+from claimwatch.records import Coverage, Marker, Post, Removal
 from claimwatch.store import rollups
 from claimwatch.stream_processors.batch import process
 from tests.invented import post
@@ -32,6 +32,13 @@ events = st.one_of(
     ),
     st.builds(Removal, platform=texts, target=names),
     times.flatmap(lambda at: st.builds(Coverage, source=texts, start=st.just(at), end=st.just(at))),
+    st.builds(
+        lambda at, **rest: Marker(start=at, end=at, partitions=2**63 - 1, **rest),
+        times,
+        source=texts,
+        complete=st.booleans(),
+        partition=st.integers(0, 2**63 - 2),
+    ),
 )
 
 

@@ -5,6 +5,11 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
+
+from tests.cluster import require_extra
+
+require_extra()
+
 from kafka import TopicPartition
 
 from claimwatch.errors import UserError

@@ -6,6 +6,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tests.cluster import require_extra
+
+require_extra()
+
 from claimwatch.errors import UserError
 from claimwatch.ingest.kafka.settings import KafkaSettings
 from claimwatch.ingest.kafka.topics import Message, Topics

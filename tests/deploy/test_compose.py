@@ -22,6 +22,7 @@ from claimwatch.dashboards.grafana.datasource import PLUGIN, datasource
 from claimwatch.dashboards.grafana.settings import GrafanaSettings
 from claimwatch.ingest.kafka.settings import KafkaSettings
 from claimwatch.settings import Settings
+from tests.cluster import require_extra
 from tests.required import require
 
 ROOT = Path(__file__).parents[2]
@@ -185,6 +186,7 @@ def test_grafana_is_given_its_files_its_plugin_and_the_read_only_user(
 
 
 def test_the_health_check_follows_the_health_of_a_role(services, capsys, tmp_path):
+    require_extra()
     _, _, *script = services["worker"]["healthcheck"]["test"]
     with health.role("worker") as vitals:
         port = re.search(r":(\d+)/health", capsys.readouterr().err)[1]

@@ -2,7 +2,7 @@ import random
 from datetime import UTC, datetime, timedelta
 
 from claimwatch.analytics.daily import daily
-from claimwatch.records import Coverage
+from claimwatch.records import Coverage, Marker
 from claimwatch.store import coverage, rollups
 from tests.invented import post, put
 
@@ -68,6 +68,33 @@ def test_days_without_connection_records_are_judged_as_an_archive(store):
     cover(store, (96, 120))
     assert judged(store, "day") == "pwwgw"
     assert judged(store, "hour") == "g" * 20 + "pwwp" + "w" * 48 + "g" * 24 + "w" * 24
+
+
+def test_posts_that_are_ahead_of_their_feeds_coverage_make_no_day_whole(store):
+    cover(store, (0, 24))
+    put(store, [post(at=at(hour)) for hour in range(24 * 10)])
+    assert judged(store, "day") == "w" + "p" * 7 + "ww"
+    assert judged(store, "hour")[: 24 * 8] == "w" * 24 + "p" * 24 * 7
+
+
+def test_markers_in_any_order_cover_what_the_slowest_partition_has_brought(store):
+    chance, reached = random.Random(2), [0, 0, 0]
+    start = at(0.0001)  # not on a whole second
+    for _ in range(15):
+        partition, hours = chance.randrange(3), chance.randint(1, 99)
+        marker = Marker(
+            source="x:a",
+            start=start,
+            end=start + timedelta(hours=hours),
+            complete=True,
+            partition=partition,
+            partitions=3,
+        )
+        coverage.write(store, "default", [marker])
+        reached[partition] = max(reached[partition], hours)
+        stored = store.rows("SELECT start, end FROM coverage FINAL")
+        assert stored == [{"start": start, "end": start + timedelta(hours=min(reached))}]
+    assert min(reached) > 0
 
 
 def test_overlapping_stretches_count_as_their_union(store):

@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+from claimwatch.cli.background import stop_on_signal
+
 app = typer.Typer()
 
 
@@ -25,8 +27,12 @@ def analytics(
     from claimwatch.settings import Settings
     from claimwatch.store.connection import Store
 
-    with health.role("analytics") as vitals, Store(Settings()) as store, vitals.heartbeats(store):
-        health.stop_on_signal(vitals)
+    with (
+        health.role("analytics") as vitals,
+        Store(Settings()) as store,
+        stop_on_signal(vitals.stopping),
+        vitals.heartbeats(store),
+    ):
         vitals.patiently("store", lambda: store.command("SELECT 1"))
         vitals.report("start", None)
         while not vitals.stopping.is_set():

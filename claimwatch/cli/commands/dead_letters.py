@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from claimwatch.cli import options, output
+from claimwatch.errors import needs_extra
 
 if TYPE_CHECKING:
     from claimwatch.ingest.kafka.topics import Topics
@@ -60,10 +61,9 @@ def resend(json: options.Json = False) -> None:
 
 @contextmanager
 def _topics() -> Iterator["Topics"]:
-    from claimwatch.cli.health import cluster_extra
     from claimwatch.ingest.kafka.settings import KafkaSettings
 
-    with cluster_extra():
+    with needs_extra("cluster", "`claimwatch dead-letters`"):
         from claimwatch.ingest.kafka.topics import Topics
     with Topics(KafkaSettings()) as topics:
         yield topics

@@ -1,13 +1,11 @@
+from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from claimwatch.cli import feeds, options, output, reading
-from claimwatch.errors import UserError
-
-if TYPE_CHECKING:
-    from claimwatch.stream_processors.embedded import Tally
+from claimwatch.cli import feeds, options, reading
+from claimwatch.errors import UserError, needs_extra
 
 app = typer.Typer()
 
@@ -46,7 +44,7 @@ def ingest(
     from claimwatch.cli import health
     from claimwatch.ingest.kafka.settings import KafkaSettings
 
-    with health.cluster_extra():
+    with needs_extra("cluster", "`claimwatch ingest`"):
         from claimwatch.ingest.kafka.topics import Topics
         from claimwatch.stream_processors.publishing import Publisher
 
@@ -58,30 +56,12 @@ def ingest(
     how = reading.read_options(
         text_column, time_column, id_column, author_column, timezone, day_first, encoding
     )
-    with health.role("ingest") as vitals, Topics(kafka) as topics:
+    with health.role("ingest") as vitals, Topics(kafka) as topics, ExitStack() as files:
         vitals.report("start", None)
         publisher = Publisher(topics, dataset, vitals)
         if feed:
             feeds.follow(feed, dataset, publisher.publish)
-            _print_tally(publisher.tally, dataset, json)
-            return
-        with reading.records_in([Path(source) for source in sources], how) as records:
-            publisher.replay(records, speed)
-            _print_tally(publisher.tally, dataset, json)
-
-
-def _print_tally(tally: "Tally", dataset: str, json: bool) -> None:
-    counts = {
-        "published": tally.stored,
-        "skipped": tally.skipped.total(),
-        "rejected": tally.rejected,
-    }
-    kinds = dict(tally.skipped.most_common())
-    if json:
-        output.print_json(
-            [{"read": tally.read, **counts, "skipped_kinds": kinds, "dataset": dataset}]
-        )
-        return
-    print(f"Read {tally.read:,}: {', '.join(f'{k} {n:,}' for k, n in counts.items())}.")
-    for kind, number in kinds.items():
-        print(output.printable(f"  skipped {number:,}: {kind}"))
+        else:
+            paths = [Path(source) for source in sources]
+            publisher.replay(files.enter_context(reading.records_in(paths, how)), speed)
+        reading.print_tally(publisher.tally, dataset, json, published=publisher.tally.stored)

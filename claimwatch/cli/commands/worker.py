@@ -1,6 +1,8 @@
 import typer
 
 from claimwatch.cli import options
+from claimwatch.cli.background import stop_on_signal
+from claimwatch.errors import needs_extra
 
 app = typer.Typer()
 
@@ -10,7 +12,7 @@ def worker(model: options.Model = "default") -> None:
     """Label the posts in Kafka and store them. Start more workers to share the work."""
     from claimwatch.cli import health
 
-    with health.cluster_extra():
+    with needs_extra("cluster", "`claimwatch worker`"):
         from claimwatch.ingest.kafka.topics import Topics
         from claimwatch.stream_processors.worker.app import run
     from claimwatch.classifiers.classifier import Classifier
@@ -21,6 +23,10 @@ def worker(model: options.Model = "default") -> None:
     kafka, settings = KafkaSettings(), Settings()
     with health.role("worker") as vitals:
         classifier = Classifier(model)
-        with Topics(kafka) as topics, Store(settings) as store, vitals.heartbeats(store):
-            health.stop_on_signal(vitals)
+        with (
+            Topics(kafka) as topics,
+            Store(settings) as store,
+            stop_on_signal(vitals.stopping),
+            vitals.heartbeats(store),
+        ):
             run(topics, store, classifier, vitals)

@@ -49,7 +49,7 @@ def resend(topics: Topics) -> tuple[int, int]:
     sent = too_large = 0
     for letter in _letters(topics, unread):
         if letter.is_whole:
-            topics.send(settings.topic, [(letter.key, letter.value, ())])
+            topics.send(settings.topic, [Outgoing(letter.key, letter.value)])
             sent += 1
         else:
             too_large += 1
@@ -72,7 +72,7 @@ def _letter(message: Message, reason: str) -> Outgoing:
         "size": len(value),
     }
     key = message.key and message.key[:_KEY_BYTES]
-    return key, value[:MAX_MESSAGE_BYTES], [(_HEADER, json.dumps(about).encode())]
+    return Outgoing(key, value[:MAX_MESSAGE_BYTES], [(_HEADER, json.dumps(about).encode())])
 
 
 def _letters(topics: Topics, unread: dict[int, range]) -> Iterator[DeadLetter]:

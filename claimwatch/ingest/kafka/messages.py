@@ -4,22 +4,20 @@ Whatever `decode` lets through, the store can hold. A row that it refused would 
 partition for ever, since a worker takes every refusal for an outage and tries again.
 """
 
-import re
 from dataclasses import fields, replace
 from datetime import datetime
-from typing import Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
 from claimwatch.ingest.formats.values import MAX_TEXT_LENGTH, plausible
-from claimwatch.records import Coverage, Event, Post, Removal
+from claimwatch.records import Coverage, Event, Marker, Post, Removal, dataset_name
 
 E = TypeVar("E", bound=Event)
 
 MAX_MESSAGE_BYTES = 900_000  # leaves room for a dead letter's headers under a broker's 1 MiB
 _MAX_NAME_LENGTH = 2_000  # names and ids are looked up in SQL, and a statement's size is limited
 _LONG_FIELDS = ("text", "url")
-_DATASET_NAME = re.compile(r"\w[\w.-]{0,63}")
 
 
 class UnusableError(ValueError):
@@ -31,10 +29,11 @@ class _Envelope(BaseModel):
     model_config = ConfigDict(strict=True)
 
     version: Literal[1]
-    dataset: str
+    dataset: Annotated[str, AfterValidator(dataset_name)]
     post: Post | None = None
     removal: Removal | None = None
     coverage: Coverage | None = None
+    marker: Marker | None = None
 
 
 def key_of(event: Event) -> bytes:
@@ -69,17 +68,17 @@ def decode(value: bytes | None) -> tuple[str, Event]:
         fault = error.errors()[0]
         where = ".".join(map(str, fault["loc"])) or "message"
         raise UnusableError(f"{where}: {fault['msg']}") from None
-    if not _DATASET_NAME.fullmatch(envelope.dataset):
-        raise UnusableError("dataset: use up to 64 letters, digits, dots, dashes and underscores")
-    events = [event for event in (envelope.post, envelope.removal, envelope.coverage) if event]
+    events = [value for _, value in envelope if isinstance(value, Event)]
     if len(events) != 1:
-        raise UnusableError("message: it needs exactly one of post, removal and coverage")
+        raise UnusableError("message: it needs exactly one of post, removal, coverage and marker")
     event = _storable(events[0])
     match event:
         case Post(key="") | Removal(target=""):
             raise UnusableError("key or target: it is empty")
         case Coverage() if event.end < event.start:
             raise UnusableError("end: it is before the start")
+        case Marker() if event.partition >= event.partitions:
+            raise UnusableError("partition: it is not below partitions")
     return envelope.dataset, event
 
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 from kafka.admin import OffsetSpec
@@ -34,13 +34,19 @@ _NO_COORDINATOR = (
 _FINAL = (AuthorizationError, MessageSizeTooLargeError)
 
 Headers = Sequence[tuple[str, bytes]]
-Outgoing = tuple[bytes | None, bytes, Headers]  # key, value and headers
 
 log = logging.getLogger(__name__)
 
 
 class BrokerError(StoreError):
     """Kafka could not be reached, or could not do it just now. It is safe to try again."""
+
+
+class Outgoing(NamedTuple):
+    key: bytes | None
+    value: bytes
+    headers: Headers = ()
+    partition: int | None = None  # None lets the key choose
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,12 +99,17 @@ class Topics:
         """Return once every in-sync replica has them all. After a failure, some may be there."""
         with self._reported():
             receipts = [
-                self._producer.send(topic, value, key, list(headers))
-                for key, value, headers in messages
+                self._producer.send(topic, value, key, list(headers), partition)
+                for key, value, headers, partition in messages
             ]
             self._producer.flush(3 * _TIMEOUT_SECONDS)
             for receipt in receipts:
                 receipt.get(_TIMEOUT_SECONDS)
+
+    def partitions(self, topic: str) -> int:
+        """As many as the producer knows of, which are all that it has written to."""
+        with self._reported():
+            return len(self._producer.partitions_for(topic))
 
     def unread(self, topic: str, group: str) -> dict[int, range]:
         """For each partition, the offsets that Kafka still holds and `group` has not committed."""

@@ -47,6 +47,7 @@ GROUP BY dataset, number;
 
 -- Every day from a dataset's first to its last, as 'whole', 'partial' or 'gap'.
 -- A day on which a feed was connected is whole if it is over and 99% covered, posts or no posts.
+-- In the week after a connection no other day is whole: a feed's posts are stored before its coverage.
 -- Any other day is judged as an archive's. A gap has no posts. A day is partial if it borders a gap
 -- or an end of the data and is silent in the hour that touches it, or if posts usually come round
 -- the clock and six hours have none. Either kind is partial if it is known to have lost posts.
@@ -78,6 +79,10 @@ WITH
             min(known.day) + arrayJoin(range(max(known.day) - min(known.day) + 1)) AS date
         FROM known
         GROUP BY dataset
+    ),
+    after_connections AS (
+        SELECT dataset, toDate(subtractMilliseconds(end, 1)) + arrayJoin(range(1, 8))
+        FROM coverage FINAL WHERE complete
     )
 SELECT
     calendar.dataset AS dataset,
@@ -85,13 +90,14 @@ SELECT
     multiIf(
         connected, if(throughout, 'whole', 'partial'),
         empty(hours), 'gap',
+        live, 'partial',
         NOT has(hours, 0) AND empty(lagInFrame(hours) OVER neighbours), 'partial',
         NOT has(hours, 23) AND empty(leadInFrame(hours) OVER neighbours), 'partial',
         usual_hours >= 23 AND length(hours) <= 18, 'partial',
         'whole'
     ) AS before_losses,
     lossy AS day_lossy,
-    connected AS live,
+    connected OR (calendar.dataset, date) IN (SELECT * FROM after_connections) AS live,
     hours AS hours_with_posts
 FROM calendar
 LEFT JOIN known ON calendar.dataset = known.dataset AND calendar.date = known.day
