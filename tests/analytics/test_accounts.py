@@ -41,6 +41,13 @@ def test_outliers_come_most_active_first_with_their_evidence(crowded, cli):
     assert "2 of 22 accounts" in shown.stderr and "without outliers" in shown.stdout
 
 
+@pytest.mark.parametrize("others", [1, 2, 3, 12])
+def test_an_outlier_is_found_in_a_panel_where_every_account_posts_often(store, others):
+    panel = [post(author=f"member{n}") for n in range(others) for _ in range(20)]
+    put(store, panel + [post(author="loud") for _ in range(100)])
+    assert activity.census(store, ALL) == activity.Census(others + 1, 60, 1, 100)
+
+
 def test_unique_content_by_claim(crowded):
     found = [(u.claim, u.posts, u.distinct_texts) for u in activity.unique_content(crowded, ALL)]
     assert found == [("all", 32, 5), ("5_3", 22, 4), ("5_2", 10, 1)]

@@ -7,12 +7,17 @@ from typing import Any
 from claimwatch.analytics.accounts.selection import ACCOUNT, IN_DAYS, NAME, WORDING
 from claimwatch.store.connection import Store
 
-_TIMES_THE_MEDIAN = 10
+_FEWEST_POSTS, _TIMES_THE_QUARTILE = 10, 3
 _MAIN_CLAIMS = 3
 
 _SIZES = f"""
 SELECT {ACCOUNT} AS account, count() AS n FROM current_posts
 WHERE {IN_DAYS} AND {NAME} != '' GROUP BY account
+"""
+# The rank is rounded down, so that among a few accounts the busiest is not its own yardstick.
+_USUAL = f"""
+SELECT count() AS accounts, arraySort(groupArray(n))[intDiv(3 * accounts + 1, 4)] AS quartile
+FROM ({_SIZES})
 """
 _OUTLIERS = f"SELECT account FROM ({_SIZES}) WHERE n >= %(fewest)s"
 _ACCOUNTS = f"""
@@ -106,11 +111,9 @@ class Shares:
 
 
 def census(store: Store, days: dict[str, Any], fewest: int | None = None) -> Census:
-    """By default an outlier has ten times the posts of the median account."""
-    (usual,) = store.rows(
-        f"SELECT count() AS accounts, quantileExactLow(n) AS median FROM ({_SIZES})", **days
-    )
-    fewest = fewest or _TIMES_THE_MEDIAN * max(usual["median"], 1)
+    """By default an outlier has ten posts, and three times the upper quartile of accounts."""
+    (usual,) = store.rows(_USUAL, **days)
+    fewest = fewest or max(_FEWEST_POSTS, _TIMES_THE_QUARTILE * usual["quartile"])
     (found,) = store.rows(
         f"SELECT count() AS accounts, sum(n) AS posts FROM ({_SIZES}) WHERE n >= %(fewest)s",
         **days,

@@ -4,11 +4,9 @@ from datetime import date, datetime
 from typing import Any
 
 from claimwatch.errors import UserError
+from claimwatch.store import rollups
 
-# A post with no known author is taken for an account of its own, as in the word counts.
-ACCOUNT = """cityHash64(
-    platform, multiIf(author_id != '', author_id, author != '', lower(author), key)
-)"""
+ACCOUNT = rollups.ACCOUNT
 NAME = "if(author != '', author, author_id)"
 MENTION = r"\\B@(\\w+(?:[.-]\\w+)*(?:@[\\w.-]*\\w)?)"
 # Networks shorten each copy of a link differently, and one reply is often sent to many people.

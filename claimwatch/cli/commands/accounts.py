@@ -72,7 +72,9 @@ def accounts(
     min_posts: Annotated[
         int | None,
         typer.Option(
-            min=2, max=10**9, help="An outlier's fewest posts. Default: 10 times the median."
+            min=2,
+            max=10**9,
+            help="An outlier's fewest posts. Default: 3 times the upper quartile, at least 10.",
         ),
     ] = None,
     within: Annotated[
