@@ -32,6 +32,7 @@ _DRIFT = 0.01  # the level's variance a day, as a part of the noise
 _LEAST_DRIFT = 0.007**2
 _WEEKDAY_DRIFT = 0.004**2
 _SPIKE_BEGINS, _SPIKE_LASTS = 0.03, 0.5  # the prior chances that a day is an outlier
+_UPWARD = 2  # outliers are mostly rises, and rises taken for noise would hide the next one
 _RETURN_DAYS = 28
 _WEEKEND = np.array([0, 0, 0, 0, 0, 1, 1]) - 2 / 7
 
@@ -79,7 +80,7 @@ class _Filter:
         # A strong weekly cycle must widen the prior, or every weekend would be an outlier.
         zero = np.zeros((1, width))
         cycle = [_median(np.vstack([odds[weekdays == day] - centre, zero])) for day in range(7)]
-        spread = 0.08**2 + np.mean(np.square(cycle), axis=0) / 2
+        spread = 0.04**2 + np.mean(np.square(cycle), axis=0) / 2
         self.levels = np.tile(centre, (7, 1))
         self.covariance = (
             0.5**2
@@ -126,6 +127,7 @@ class _Filter:
         chance = _SPIKE_BEGINS + (_SPIKE_LASTS - _SPIKE_BEGINS) * self.in_spike
         usual = (1 - chance) * np.exp(-(z**2) / 2) / np.sqrt(1 + (doubt + _NOISE) * information)
         outlier = chance / np.sqrt(1 + 2 * (hits + 0.5) * (1 - hits / (trials + 1)))
+        outlier *= np.where(hits > trials * expit(level), _UPWARD, 1)
         self.evidence = np.where(
             learn, _NOISE_MEMORY * self.evidence + np.log(usual + outlier), self.evidence
         )

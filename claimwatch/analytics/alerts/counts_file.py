@@ -195,7 +195,8 @@ def _counts(lines: list[_Line], notes: list[str]) -> Counts:
     start = min(by_time)
     if (length := (max(by_time) - start) // step + 1) > MOST_ROWS or start.year < 1971:
         raise ValueError(f"from {start.date()} to {max(by_time).date()} is too long or too early")
-    names = sorted({name for line in lines for name in line.counts})
+    if not (names := sorted({name for line in lines for name in line.counts})):
+        raise ValueError("it has no counts")
     # A query that groups by hour has no row for an hour with no posts.
     columns = {name: np.full(length, 0.0 if step == HOUR else np.nan) for name in names}
     counts = replace(Counts.whole(start, step, columns), partial=np.zeros(length, bool))

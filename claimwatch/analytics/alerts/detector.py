@@ -145,8 +145,8 @@ def _judge(counts: Counts, allowance: float) -> tuple[list[Track], list[Alert], 
         alert(signals[s].name, signals[s].of, i, numbers[i, s], excess[i, s])
         for i, s in np.argwhere(rose)
     ]
-    # Where collection was down, nobody knows how many posts there were.
-    collected = np.where(counts.outage | (volume is None), np.nan, posts)
+    # Where collection was down throughout, nobody knows how many posts there were.
+    collected = np.where((counts.outage & ~(posts > 0)) | (volume is None), np.nan, posts)
     alerts += [
         alert("gap", None, int(i), np.array([collected[i], expected_posts[i], np.nan]), 0)
         for i in np.flatnonzero(gap)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from itertools import takewhile
 
-from claimwatch.analytics.alerts.counts import DAY, HOUR
+from claimwatch.analytics.alerts.counts import DAY, HOUR, STEP_NAMES
 from claimwatch.classifiers.taxonomy import CLAIMS
 
 _QUIET_DAYS, _QUIET_HOURS = DAY, 6 * HOUR  # that an episode of rises can span
@@ -35,6 +35,8 @@ class Alert:
     def __str__(self) -> str:
         if self.signal == "gap" and not self.observed:
             return "no posts were collected"
+        if self.expected is None:
+            return f"posts were collected in only part of the {STEP_NAMES[self.step]}"
         claim = self.signal.removeprefix("claim:")
         name = f"claim {claim} ({CLAIMS[claim]})" if claim in CLAIMS else self.signal
         name = name.replace("_share", " share" if self.of else " volume")

@@ -13,7 +13,7 @@ from claimwatch.analytics.alerts.stored_counts import Origin, stored_counts
 from claimwatch.errors import UserError
 from claimwatch.store.connection import Store
 
-# A live episode pages if it is this fresh when it is first found.
+# An episode pages if a feed had begun by its end, and it is this fresh when it is first found.
 _BEGAN_WITHIN, _ENDED_WITHIN = timedelta(days=14), timedelta(days=2)
 EPOCH = datetime.fromtimestamp(0, UTC)
 
@@ -83,7 +83,8 @@ def evaluate(
             unclaimed = [entry for name, entry in old.items() if name not in new]
             episode = _continued(found, unclaimed, since)
             fresh = episode.start > now - _BEGAN_WITHIN and episode.end > now - _ENDED_WITHIN
-            entry = old.get(episode.id) or Entry(dataset, episode, origin.is_live and fresh)
+            pages = fresh and origin.collected_before(episode.end)
+            entry = old.get(episode.id) or Entry(dataset, episode, pages)
             new[episode.id] = replace(entry, episode=episode)
 
     withdrawn = []

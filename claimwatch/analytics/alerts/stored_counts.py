@@ -21,13 +21,10 @@ _MOSTLY_DOWN = 0.5  # of an hour
 _RETIRED = timedelta(days=7)  # as in the recorded_hours view
 _NEVER = date(1970, 1, 1)
 
-_COLLECTED = "SELECT dataset, max(end) AS until FROM coverage WHERE complete GROUP BY dataset"
-_OBSERVED = """
-SELECT
-    count(observed_at) > 0 AS seen,
-    countIf(stored_at < observed_at + INTERVAL 1 HOUR) > 0 AS live
-FROM posts WHERE dataset = %(dataset)s
+_COLLECTED = """
+SELECT dataset, min(start) AS since, max(end) AS until FROM coverage WHERE complete GROUP BY dataset
 """
+_OBSERVED = "SELECT count(observed_at) AS posts FROM posts WHERE dataset = %(dataset)s"
 _DAYS = """
 SELECT toDateTime(day, 'UTC') AS start, coverage FROM days
 WHERE dataset = %(dataset)s AND day >= %(since)s ORDER BY day
@@ -50,11 +47,18 @@ _COLUMNS = ("posts", "scored", "contrarian", "hate_scored", "hate")
 
 @dataclass(frozen=True)
 class Origin:
-    """How a dataset's posts came. A replayed capture of a feed is hourly, but is not live."""
+    """How a dataset's posts came. Only a feed records its collection, so no replay is live."""
 
     is_hourly: bool
-    is_live: bool
-    collected_until: datetime | None = None  # if feeds keep a record of it
+    collected_since: datetime | None = None
+    collected_until: datetime | None = None
+
+    @property
+    def is_live(self) -> bool:
+        return self.collected_until is not None
+
+    def collected_before(self, moment: datetime) -> bool:
+        return self.collected_since is not None and self.collected_since < moment
 
     def has_stopped(self, now: datetime) -> bool:
         return self.collected_until is not None and now - self.collected_until >= STALL
@@ -68,14 +72,15 @@ class Origin:
 
 def recorded_origins(store: Store) -> dict[str, Origin]:
     """Of the datasets that feeds have recorded. One small query."""
-    return {row["dataset"]: Origin(True, True, row["until"]) for row in store.rows(_COLLECTED)}
+    rows = store.rows(_COLLECTED)
+    return {row["dataset"]: Origin(True, row["since"], row["until"]) for row in rows}
 
 
 def origin_of(store: Store, dataset: str) -> Origin:
     if recorded := recorded_origins(store).get(dataset):
         return recorded
     (row,) = store.rows(_OBSERVED, dataset=dataset)
-    return Origin(bool(row["seen"]), bool(row["live"]))
+    return Origin(is_hourly=row["posts"] > 0)
 
 
 def stored_counts(
@@ -91,7 +96,7 @@ def stored_counts(
         for row in (days if step == DAY else store.rows(_HOURS, **values))
     }
     covered = [start for start, kind in coverage.items() if kind != "gap"]
-    if not covered and not (origin.collected_until and since != _NEVER):
+    if not covered and not (origin.is_live and since != _NEVER):
         return None
     start = covered[0] if covered else datetime.combine(since, time(), UTC)
     end = origin.known_until(now) if origin.is_live else covered[-1] + step

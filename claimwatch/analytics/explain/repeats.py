@@ -62,7 +62,7 @@ def repeated(store: Store, periods: Periods, kind: str, top: int) -> list[Repeat
 
 def excess(store: Store, periods: Periods, among: Literal["all", "contrarian"]) -> Excess | None:
     """None where there is no excess, or no baseline to have one over."""
-    if periods.expected_posts is None:
+    if periods.expected_posts is None or not periods.before.posts:
         return None
     scale = periods.expected_posts / periods.before.posts
     now, before = (

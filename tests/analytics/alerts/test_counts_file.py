@@ -73,6 +73,7 @@ def test_what_is_left_out_is_said(read):
     [
         ("", "needs a column of days"),
         ("time,text\n2022-06-12,hello\n", "claimwatch replay"),
+        ("time,posts\n2022-06-12,-\n", "no counts"),
         ("time,posts\n2022-06-12,-4\n", "line 2: posts is '-4'"),
         ("time,contrarian\n2022-06-12,0.125\n", "line 2: contrarian is '0.125'"),
         ("time,posts\n2022-06-12,4\nsoon,5\n2022-06-14,4\n", "line 3"),

@@ -100,6 +100,13 @@ def test_doubled_shares_are_found_at_400_posts_a_day_within_the_budget():
     assert false <= 12 * 166 / 91
 
 
+@pytest.mark.parametrize(("moved", "signal"), [("share", "contrarian_share"), ("volume", "volume")])
+def test_an_obvious_spike_is_found_in_three_weeks_of_fifty_posts_a_day(moved, signal):
+    for seed in range(5):
+        counts = simulate(seed, 21, 50, **{moved: times(4, 21, 16)})
+        assert (16, 1, [signal]) in found(counts, 1 / 3)
+
+
 def test_each_signal_is_named_for_what_rose():
     counts = simulate(
         5, 90, 20_000, volume=times(3, 90, 40), share=times(2.5, 90, [50, 52]), every_signal=True

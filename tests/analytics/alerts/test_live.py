@@ -173,6 +173,35 @@ def test_replayed_posts_page_nobody(store, webhook, fields):
     assert webhook.tries == 0
 
 
+def test_a_capture_replayed_at_once_is_not_a_feed_that_then_stops(store, webhook):
+    now = datetime.now(UTC)
+    put(store, usual(now - 3 * DAY, now + HOUR, 12))
+    run_once(store, now + DAY)
+    assert store.rows("SELECT * FROM episodes") == [] and webhook.tries == 0
+
+
+def test_an_archive_pages_nobody_when_a_feed_joins_its_dataset(store, webhook):
+    archive(store, range(-20, 1))
+    put(store, usual(began := NOON + DAY, began + HOUR))
+    connected(store, began, now := began + 65 * MINUTE)
+    run_once(store, now)
+    assert {"signals": ["volume"]} in store.rows("SELECT signals FROM episodes")
+    assert webhook.tries == 0
+
+
+def test_a_day_with_a_hole_is_not_said_to_have_no_posts(store):
+    midnight = NOON - 12 * HOUR
+    hours = [*range(-72, -44), *range(-32, 24)]
+    put(store, [post(at=midnight + hour * HOUR) for hour in hours])
+    run_once(store, NOON)
+    assert store.rows("SELECT start, summary FROM episodes") == [
+        {
+            "start": midnight - 2 * DAY,
+            "summary": "Gap: posts were collected in only part of the day",
+        }
+    ]
+
+
 def test_a_gap_that_a_later_file_fills_is_withdrawn(store):
     archive(store, [-5, -4, -2, -1])
     run_once(store, NOON)
