@@ -73,7 +73,7 @@ class _Table(File):
         """Rows with no time, such as a total, may come only before or after the others."""
         unread: list[str] = []
         begun = False
-        for number, item in self._items():
+        for number, item in self.items():
             if isinstance(item, Rejected):
                 unread.append(f"line {number}: {item.reason}")
             elif isinstance(item, table.Row):
@@ -94,14 +94,14 @@ class _Table(File):
         notes += _left_out(unread)
 
     def _time(self, row: table.Row) -> datetime:
-        cell, zone = row.filled(), UTC if row.columns.in_utc else self._spelling.zone
+        cell, zone = row.filled(), UTC if row.columns.in_utc else self.spelling.zone
         at = None
         if "clock" not in cell:
             # Unlike a post's time, this keeps its offset, and a simulation's may be in the future.
             with suppress(ValueError):
                 at = datetime.fromisoformat(str(cell.get("time")).strip())
         if at is None:
-            at = table.post(row, self._spelling).created_at.astimezone(zone)
+            at = table.post(row, self.spelling).created_at.astimezone(zone)
         at = at if at.tzinfo else at.replace(tzinfo=zone)
         hour = dict(zip(map(simple, row.columns.names), row.cells, strict=True)).get("hour", "")
         if at.time() == time() and (

@@ -31,7 +31,7 @@ class File:
     def __init__(self, source: Source, options: ReadOptions, archive: x_archive.Archive) -> None:
         self.source, self.name = source, source.name
         self._options, self._archive = options, archive
-        self._spelling = table.Spelling(
+        self.spelling = table.Spelling(
             zone=options.timezone, day_first=options.day_first, needs_time=not options.text_only
         )
         self._position: Callable[[], int] = lambda: 0
@@ -47,7 +47,7 @@ class File:
         if not self.source.may_hold_posts:
             return
         try:
-            self._columns = survey((item for _, item in self._items()), self._spelling)
+            self._columns = survey((item for _, item in self.items()), self.spelling)
         except NoPosts as error:
             if self.source.named:
                 raise
@@ -63,7 +63,7 @@ class File:
             yield Rejected(file=self.name, line=0, reason=self._refusal, raw="")
             return
         line = 0
-        for done, (line, item) in enumerate(self._items()):
+        for done, (line, item) in enumerate(self.items()):
             if not done % _PROGRESS_EVERY:
                 on_progress(self._position())
             yield self._counted(self._record(item), line)
@@ -84,9 +84,9 @@ class File:
     @property
     def notes(self) -> list[str]:
         """What the user should know about how the file was read."""
-        repairs = [f"{what}: {n:,}" for what, n in self._spelling.repairs.items()]
+        repairs = [f"{what}: {n:,}" for what, n in self.spelling.repairs.items()]
         zone = ["times have no zone and were read as UTC; see --timezone"]
-        return [*self._notes, *(zone if self._spelling.utc_assumed else ()), *repairs]
+        return [*self._notes, *(zone if self.spelling.utc_assumed else ()), *repairs]
 
     @property
     def fault(self) -> str:
@@ -106,7 +106,7 @@ class File:
         if not isinstance(item, table.Row):
             return item
         try:
-            return table.post(item, self._spelling)
+            return table.post(item, self.spelling)
         except values.MISSHAPEN as error:
             return values.rejection(error, dict(zip(item.columns.names, item.cells, strict=True)))
 
@@ -121,10 +121,10 @@ class File:
             )
         self.usable += 1
         if isinstance(record, Post) and "\ufffd" in record.text:
-            self._spelling.repairs["posts with an unreadable character (see --encoding)"] += 1
+            self.spelling.repairs["posts with an unreadable character (see --encoding)"] += 1
         return record
 
-    def _items(self) -> Iterator[tuple[int, Item]]:
+    def items(self) -> Iterator[tuple[int, Item]]:
         self._notes.clear()
         try:
             with self.source.open() as (stream, self._position):
