@@ -61,6 +61,7 @@ class Marker(Coverage):
 
     partition: int
     partitions: int
+    previous_end: datetime  # of this stretch's last marker in the partition, or else the start
 
 
 @dataclass(frozen=True, slots=True)

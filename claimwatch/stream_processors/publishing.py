@@ -23,6 +23,7 @@ class Publisher:
     def __init__(self, topics: Topics, dataset: str, vitals: Vitals) -> None:
         self._topics, self._dataset, self._vitals = topics, dataset, vitals
         self.tally = Tally()  # `stored` counts the posts that Kafka has
+        self._marked: dict[tuple[str, datetime], list[datetime]] = {}  # ends, by partition
 
     def publish(self, events: Sequence[Event]) -> None:
         """Return once Kafka has them all, or raise BrokerError with nothing counted."""
@@ -60,14 +61,15 @@ class Publisher:
         """Order holds only within a partition, so coverage follows its posts down every one."""
         topic = self._topics.settings.topic
         self._topics.send(topic, messages)
-        if stretches:
+        for stretch in stretches:
             count = self._topics.partitions(topic)
+            ends = self._marked.get((stretch.source, stretch.start), []) + [stretch.start] * count
             markers = [
-                self._message(Marker(**asdict(stretch), partition=n, partitions=count), n)
-                for stretch in stretches
+                Marker(**asdict(stretch), partition=n, partitions=count, previous_end=ends[n])
                 for n in range(count)
             ]
-            self._topics.send(topic, markers)
+            self._topics.send(topic, [self._message(m, m.partition) for m in markers])
+            self._marked[stretch.source, stretch.start] = [stretch.end] * count
 
     def _message(self, event: Event, partition: int | None = None) -> Outgoing:
         value = encode(self._dataset, event)  # first, as it refuses what `key_of` cannot encode

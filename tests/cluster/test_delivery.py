@@ -9,9 +9,12 @@ from tests.cluster import require_extra
 
 require_extra()
 
+from kafka import TopicPartition
+
 from claimwatch.analytics.daily import daily
 from claimwatch.ingest.kafka import dead_letters
 from claimwatch.records import Coverage
+from claimwatch.stream_processors.publishing import Publisher
 from claimwatch.stream_processors.vitals import Vitals
 from claimwatch.stream_processors.worker.delivery import Delivery
 from tests.cluster.rig import Cluster, short_posts
@@ -54,31 +57,42 @@ def test_a_quiet_consumers_backlog_is_fetched_a_batch_at_a_time(cluster, classif
     cluster.assert_holds_exactly(POSTS[:8])
 
 
-def test_no_day_is_whole_while_any_partition_still_holds_its_posts(broker, tmp_path, classifier):
+def test_no_day_is_whole_while_a_partition_holds_or_has_lost_its_posts(
+    broker, tmp_path, classifier
+):
     start = datetime(2025, 3, 1, tzinfo=UTC)
     posts = [
         replace(post, created_at=start + timedelta(minutes=30 * number))
-        for number, post in enumerate(short_posts(range(144)))
+        for number, post in enumerate(short_posts(range(48 * 6)))
     ]
     with Cluster(broker, tmp_path, partitions=3) as cluster:
+        topic, group = cluster.kafka.topic, cluster.kafka.group
+        publisher = Publisher(cluster.topics, "default", Vitals("ingest"))
 
         def publish(day):
             end = start + timedelta(days=day + 1)
             covered = Coverage(source="bluesky:a", start=start, end=end, complete=True)
-            cluster.publish([covered, *posts[48 * day : 48 * day + 48]])
+            publisher.publish([covered, *posts[48 * day : 48 * day + 48]])
 
         def whole_after(*partitions):
-            delivery(cluster, classifier).catch_up(partitions)
+            cluster.topics.commit(topic, group, delivery(cluster, classifier).catch_up(partitions))
             days = daily(cluster.store, "default")
-            return [day.posts for day in days if day.coverage == "whole"]
+            return {day.day.day: day.posts for day in days if day.coverage == "whole"}
 
         publish(0)
-        assert whole_after(0, 1) == []
-        assert whole_after(2) == [48]
+        assert whole_after(0, 1) == {}
+        assert whole_after(2) == {1: 48}
         publish(1)
         publish(2)
-        assert whole_after(1, 2) == [48]
-        assert whole_after(0) == [48, 48, 48]
+        assert whole_after(1, 2) == {1: 48}
+        assert whole_after(0) == {1: 48, 2: 48, 3: 48}
+
+        publish(3)
+        expired = {TopicPartition(topic, 1): cluster.topics.unread(topic, group)[1].stop}
+        cluster.topics._admin.delete_records(expired)
+        publish(4)
+        publish(5)
+        assert whole_after(0, 1, 2) == {1: 48, 2: 48, 3: 48, 6: 48}
 
 
 def test_a_post_that_trips_the_model_waits_as_a_dead_letter_until_it_is_fixed(cluster, classifier):

@@ -33,7 +33,7 @@ events = st.one_of(
     st.builds(Removal, platform=texts, target=names),
     times.flatmap(lambda at: st.builds(Coverage, source=texts, start=st.just(at), end=st.just(at))),
     st.builds(
-        lambda at, **rest: Marker(start=at, end=at, partitions=2**63 - 1, **rest),
+        lambda at, **rest: Marker(start=at, end=at, previous_end=at, partitions=2**63 - 1, **rest),
         times,
         source=texts,
         complete=st.booleans(),

@@ -79,7 +79,7 @@ def test_posts_that_are_ahead_of_their_feeds_coverage_make_no_day_whole(store):
 
 def test_markers_in_any_order_cover_what_the_slowest_partition_has_brought(store):
     chance, reached = random.Random(2), [0, 0, 0]
-    start = at(0.0001)  # not on a whole second
+    start = START.replace(microsecond=123_999)
     for _ in range(15):
         partition, hours = chance.randrange(3), chance.randint(1, 99)
         marker = Marker(
@@ -89,11 +89,13 @@ def test_markers_in_any_order_cover_what_the_slowest_partition_has_brought(store
             complete=True,
             partition=partition,
             partitions=3,
+            previous_end=start + timedelta(hours=reached[partition]),
         )
         coverage.write(store, "default", [marker])
         reached[partition] = max(reached[partition], hours)
         stored = store.rows("SELECT start, end FROM coverage FINAL")
-        assert stored == [{"start": start, "end": start + timedelta(hours=min(reached))}]
+        kept = start.replace(microsecond=123_000)
+        assert stored == [{"start": kept, "end": kept + timedelta(hours=min(reached))}]
     assert min(reached) > 0
 
 
