@@ -24,18 +24,32 @@ ACCOUNT = """cityHash64(
 )"""
 
 _PENDING = f"""
-SELECT dataset, day, write, state = {_WRITTEN} OR noted_at < now() - INTERVAL 15 MINUTE AS over
+SELECT
+    dataset, day, write,
+    -- A write that never ended is given up after a while, or once the engine has restarted.
+    state = {_WRITTEN} OR noted_at < now() - least(15 * 60, uptime() + 1) AS over
 FROM changes FINAL WHERE state < {_COUNTED}
 """
+
+_WRITES = """
+SELECT day, sum(DISTINCT cityHash64(write)) AS digest FROM changes
+WHERE dataset = %(dataset)s AND day IN %(days)s GROUP BY day
+"""
+
+# Later than the counts that it replaces, even if the clock has been put back.
+_RECOUNTED_AT = """greatest(now64(6), (
+    SELECT max(recounted_at) + INTERVAL 1 MICROSECOND FROM {}
+    WHERE dataset = %(dataset)s AND day IN %(days)s
+))"""
 
 _SIZES = """
 SELECT day, count() AS posts FROM posts
 WHERE dataset = %(dataset)s AND day BETWEEN %(first)s AND %(last)s GROUP BY day
 """
 
-_RECOUNT_LABELS = """
+_RECOUNT_LABELS = f"""
 INSERT INTO label_counts
-SELECT * EXCEPT n, sum(n), now64(6)
+SELECT * EXCEPT n, sum(n), {_RECOUNTED_AT.format("label_counts")}
 FROM (
     SELECT
         dataset, day, toStartOfHour(counted_at) AS hour, platform, model, is_repost,
@@ -52,7 +66,9 @@ GROUP BY ALL
 
 _RECOUNT_TERMS = f"""
 INSERT INTO term_counts
-SELECT dataset, among, day, term, sum(n), uniqCombinedStateIf(12)(account, n = 1), now64(6)
+SELECT
+    dataset, among, day, term, sum(n), uniqCombinedStateIf(12)(account, n = 1),
+    {_RECOUNTED_AT.format("term_counts")}
 FROM (
     SELECT dataset, among, day, term, 1 AS n, toUInt32({ACCOUNT}) AS account
     FROM current_posts
@@ -72,11 +88,11 @@ SETTINGS max_bytes_before_external_group_by = 200000000, max_block_size = 8192,
 @contextmanager
 def changing(store: Store, days: Collection[DatasetDay]) -> Iterator[None]:
     """Wrap any write that can change which posts these days hold, or their labels."""
-    write = uuid.uuid4().hex
-    notes = [{"dataset": dataset, "day": day, "write": write} for dataset, day in days]
-    store.insert("changes", [note | {"state": _BEGUN} for note in notes])
+    begun = _notes(days, _BEGUN)
+    store.insert("changes", begun)
     yield
-    store.insert("changes", [note | {"state": _WRITTEN} for note in notes])
+    # Under a new name, since a slow write's first notes may have been given up and counted.
+    store.insert("changes", [note | {"state": _COUNTED} for note in begun] + _notes(days, _WRITTEN))
 
 
 def refresh(store: Store, on_progress: Callable[[int, int], None] | None = None) -> set[DatasetDay]:
@@ -92,17 +108,33 @@ def refresh(store: Store, on_progress: Callable[[int, int], None] | None = None)
         rows = store.rows(_SIZES, dataset=dataset, first=min(writes), last=max(writes))
         sizes = {row["day"]: row["posts"] for row in rows}
         for days in portions({day: sizes.get(day, 0) for day in sorted(writes)}):
-            store.command(_RECOUNT_LABELS, dataset=dataset, days=days)
-            store.command(_RECOUNT_TERMS, dataset=dataset, days=days)
-            counted = {"dataset": dataset, "state": _COUNTED}
-            store.insert(
-                "changes",
-                [counted | {"day": day, "write": write} for day in days for write in writes[day]],
-            )
+            _recount(store, dataset, {day: writes[day] for day in days})
             done += len(days)
             if on_progress:
                 on_progress(done, len(changed))
     return changed
+
+
+def _recount(store: Store, dataset: str, writes: Mapping[date, list[str]]) -> None:
+    values = {"dataset": dataset, "days": list(writes)}
+    before = store.rows(_WRITES, **values)
+    store.command(_RECOUNT_LABELS, **values)
+    store.command(_RECOUNT_TERMS, **values)
+    # Another recount may have dealt with a newer write, and ended before these older rows landed.
+    overtaken = [
+        (dataset, row["day"]) for row in store.rows(_WRITES, **values) if row not in before
+    ]
+    counted = [
+        {"dataset": dataset, "day": day, "write": write, "state": _COUNTED}
+        for day in writes
+        for write in writes[day]
+    ]
+    store.insert("changes", counted + _notes(overtaken, _WRITTEN))
+
+
+def _notes(days: Collection[DatasetDay], state: int) -> list[dict[str, object]]:
+    write = uuid.uuid4().hex
+    return [{"dataset": name, "day": day, "write": write, "state": state} for name, day in days]
 
 
 def portions(sizes: Mapping[date, int]) -> Iterator[list[date]]:

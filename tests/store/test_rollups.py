@@ -9,6 +9,7 @@ from tests.invented import labelled, post, put
 
 
 def term_counts(store):
+    rollups.refresh(store)
     sql = "SELECT term, posts FROM term_counts FINAL WHERE among = 'all' AND posts > 0"
     return {row["term"]: row["posts"] for row in store.rows(sql)}
 
@@ -54,3 +55,54 @@ def test_a_recount_during_a_write_that_then_dies_is_not_the_last_word(store, mon
     with pytest.raises(KeyboardInterrupt):
         put(store, [post()])
     assert daily(store, "default")[0].posts == 1
+
+
+def test_a_write_that_outlasts_the_wait_for_it_is_still_counted(store):
+    one, columns = labelled(post("ice"))
+    with rollups.changing(store, [("default", one.created_at.date())]):
+        store.command(
+            "INSERT INTO changes SELECT * REPLACE (now() - 1000 AS noted_at) FROM changes"
+        )
+        rollups.refresh(store)
+        assert rollups.refresh(store) == set()
+        store.insert("posts", [{"dataset": "default", "created_at": one.created_at, **columns}])
+    assert term_counts(store) == {"": 1, "ice": 1}
+
+
+def test_a_write_that_an_earlier_engine_never_saw_end_is_recounted_only_once(store):
+    store.command(
+        "INSERT INTO changes SELECT 'default', today(), 'killed', 1, now() - uptime() - 5"
+    )
+    assert len(rollups.refresh(store)) == 1
+    assert rollups.refresh(store) == set()
+
+
+def test_a_recount_wins_after_the_clock_is_put_back(store):
+    put(store, [post("ice")])
+    rollups.refresh(store)
+    for table in ("label_counts", "term_counts"):
+        ahead = "recounted_at + INTERVAL 1 DAY AS recounted_at"
+        store.command(f"INSERT INTO {table} SELECT * REPLACE ({ahead}) FROM {table}")
+    put(store, [post("ice")])
+    assert daily(store, "default")[0].posts == 2
+    assert term_counts(store) == {"": 2, "ice": 2}
+
+
+def test_a_slow_recount_cannot_bring_back_what_a_quicker_one_left_out(store, monkeypatch):
+    gone = post("snow")
+    put(store, [post("ice"), gone])
+    store.command("CREATE TABLE in_flight AS term_counts")
+    command = store.command
+
+    def overtaken(sql, **values):
+        if "INSERT INTO term_counts" not in sql:
+            return command(sql, **values)
+        monkeypatch.setattr(store, "command", command)
+        command(sql.replace("INTO term_counts", "INTO in_flight"), **values)
+        removals.write(store, [Removal(platform="x", kind="post", target=gone.id)])
+        rollups.refresh(store)
+        return command("INSERT INTO term_counts SELECT * FROM in_flight")
+
+    monkeypatch.setattr(store, "command", overtaken)
+    rollups.refresh(store)
+    assert term_counts(store) == {"": 1, "ice": 1}
