@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import clickhouse_connect
 import pyarrow as pa
@@ -19,6 +19,11 @@ T = TypeVar("T")
 _CHANGES_OF_OWNER = 20
 
 
+class _Clients(NamedTuple):
+    statements: Client
+    inserts: Client
+
+
 class Store:
     """A migrated database, safe to share between threads. It connects on first use.
 
@@ -29,7 +34,7 @@ class Store:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._resources = ExitStack()
-        self._client: Client | None = None
+        self._clients: _Clients | None = None
         self._connecting = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -40,47 +45,48 @@ class Store:
 
     def close(self) -> None:
         with self._connecting:
-            self._client = None
+            self._clients = None
             self._resources.close()
 
     def rows(self, sql: str, **values: object) -> list[dict[str, Any]]:
         return self._run(
-            lambda client: list(client.query(sql, values, tz_mode="aware").named_results())
+            lambda via: list(via.statements.query(sql, values, tz_mode="aware").named_results())
         )
 
     def command(self, sql: str, **values: object) -> None:
-        self._run(lambda client: client.command(sql, values))
+        self._run(lambda via: via.statements.command(sql, values))
 
     def insert(self, table: str, rows: list[dict[str, Any]]) -> None:
         """Return once the rows are on disk. Columns that are left out take their defaults."""
         if rows:
             arrow = pa.Table.from_pylist(rows)
-            self._run(lambda client: client.insert_arrow(table, arrow))
+            self._run(lambda via: via.inserts.insert_arrow(table, arrow))
 
-    def _run(self, call: Callable[[Client], T]) -> T:
+    def _run(self, call: Callable[[_Clients], T]) -> T:
         # When the process that owns an embedded store ends, this one takes over or finds its heir.
         tries_left = 0 if self._settings.clickhouse_url else _CHANGES_OF_OWNER
         while True:
-            client = None
+            clients = None
             try:
-                client = self._connected()
-                return call(client)
+                clients = self._connected()
+                return call(clients)
             except ClickHouseError as error:
                 if not (tries_left and isinstance(error, OperationalError)):
                     raise StoreError(f"The store failed: {error}") from error
                 tries_left -= 1
-                if client is self._client:
+                if clients is self._clients:
                     self.close()
 
-    def _connected(self) -> Client:
+    def _connected(self) -> _Clients:
         with self._connecting, ExitStack() as resources:
-            if self._client is None:
-                client = self._open(resources)
-                schema.migrate(client, self._settings.clickhouse_database)
-                self._client, self._resources = client, resources.pop_all()
-            return self._client
+            if self._clients is None:
+                clients = _Clients(*self._open(resources))
+                schema.migrate(clients.statements, self._settings.clickhouse_database)
+                clients.inserts.database = clients.statements.database
+                self._clients, self._resources = clients, resources.pop_all()
+            return self._clients
 
-    def _open(self, resources: ExitStack) -> Client:
+    def _open(self, resources: ExitStack) -> tuple[Client, Client]:
         if self._settings.clickhouse_url is None:
             return embedded.connect(self._settings.home, resources)
         client = clickhouse_connect.get_client(
@@ -91,4 +97,4 @@ class Store:
             autogenerate_session_id=False,  # a session takes one statement at a time
         )
         resources.callback(client.close)
-        return client
+        return client, client

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import secrets
 import time
 from contextlib import ExitStack
@@ -16,13 +17,19 @@ from filelock import FileLock, Timeout
 from claimwatch.errors import StoreError
 
 _WAIT_SECONDS = 60
+_NO_ANSWER = (FileNotFoundError, json.JSONDecodeError, DatabaseError, urllib3.exceptions.HTTPError)
 
 
-def connect(home: Path, resources: ExitStack) -> Client:
-    """Own the engine, or join its owner. Closing `resources` gives ownership up."""
+def connect(home: Path, resources: ExitStack) -> tuple[Client, Client]:
+    """Own the engine, or join its owner. Closing `resources` gives ownership up.
+
+    The second client is for inserts. Even the owner's go through the endpoint, because the
+    in-process client would pass the rows through the system's temporary folder.
+    """
     folder = home / "store"
-    if "?" in str(folder):  # the engine would read the rest as options, and use another folder
-        raise StoreError(f"CLAIMWATCH_HOME cannot have a question mark in its path: {home}")
+    # The engine would read what follows "?" as options, and the others as a pattern for files.
+    if re.search(r"[?*{]|::|[\ud800-\udfff]", str(folder)):
+        raise StoreError(f"CLAIMWATCH_HOME must be in UTF-8, with no ?, *, {{ or :: in it: {home}")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     address = folder / "endpoint.json"
     lock = FileLock(folder / "owner.lock", thread_local=False)
@@ -32,12 +39,16 @@ def connect(home: Path, resources: ExitStack) -> Client:
             resources.enter_context(lock.acquire(blocking=False))
         except Timeout:
             # An owner that is starting or stopping has no working address.
-            with contextlib.suppress(FileNotFoundError, json.JSONDecodeError, DatabaseError):
-                return _join(address)
+            with contextlib.suppress(*_NO_ANSWER):
+                client = _join(address)
+                return client, client
             time.sleep(0.05)
         else:
-            return _own(folder / "clickhouse", address, resources)
-    raise StoreError(f"Another claimwatch process holds {folder} and does not answer.")
+            return _own(folder / "clickhouse", address, resources), _join(address)
+    raise StoreError(
+        f"Another claimwatch process holds {folder} and does not answer. "
+        "If it was suspended with Ctrl-Z, resume it or end it."
+    )
 
 
 def _own(engine_path: Path, address: Path, resources: ExitStack) -> Client:
@@ -60,6 +71,9 @@ def _own(engine_path: Path, address: Path, resources: ExitStack) -> Client:
 
 def _join(address: Path) -> Client:
     owner = json.loads(address.read_text())
+    pool = urllib3.PoolManager(maxsize=8)  # the default one would obey HTTP_PROXY
+    # A suspended owner still accepts connections, and the client would wait as for a long query.
+    pool.request("HEAD", f"http://127.0.0.1:{owner['port']}/", timeout=_WAIT_SECONDS, retries=False)
     return clickhouse_connect.get_client(
         host="127.0.0.1",
         port=owner["port"],
@@ -67,5 +81,5 @@ def _join(address: Path) -> Client:
         password=owner["secret"],
         compress=False,
         autogenerate_session_id=False,
-        pool_mgr=urllib3.PoolManager(maxsize=8),  # the default one would obey HTTP_PROXY
+        pool_mgr=pool,
     )

@@ -7,6 +7,7 @@ import base64
 import contextlib
 import hmac
 import re
+import shutil
 import tempfile
 import threading
 from http import HTTPStatus
@@ -29,6 +30,10 @@ class Endpoint(ThreadingHTTPServer):
     def __init__(self, engine_path: Path, secret: str, port: int = 0) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
         self.engine_path = engine_path
+        # Not the system's folder, where the posts of a killed process would outlive a purge.
+        self._incoming = engine_path / "incoming"
+        shutil.rmtree(self._incoming, ignore_errors=True)
+        self._incoming.mkdir(parents=True, exist_ok=True)
         self.authorization = b"Basic " + base64.b64encode(f"{USER}:{secret}".encode())
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
@@ -42,7 +47,7 @@ class Endpoint(ThreadingHTTPServer):
                 session.query(f"USE {quote_identifier(database)}")
             if insert := _INSERT_OF_DATA.match(statement):
                 # The engine takes binary rows only from a file.
-                with tempfile.NamedTemporaryFile() as rows:
+                with tempfile.NamedTemporaryFile(dir=self._incoming) as rows:
                     rows.write(statement[insert.end() :])
                     rows.flush()
                     into, layout = insert[1].decode(), insert[2].decode()
@@ -71,7 +76,7 @@ class _Handler(BaseHTTPRequestHandler):
             statement = parameters["query"].encode() + b"\n" + statement
         try:
             result = self.server.run(statement, parameters.get("database"))
-        except RuntimeError as error:
+        except (RuntimeError, OSError) as error:
             self._reply(HTTPStatus.INTERNAL_SERVER_ERROR, str(error).encode())
         else:
             self._reply(HTTPStatus.OK, result)
