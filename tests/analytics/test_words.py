@@ -63,6 +63,17 @@ def test_rare_words_and_one_accounts_spam_do_not_lead(store):
     assert [spike.term for spike in paper] == ["coupon", "zebra", "storm"]
 
 
+@pytest.mark.parametrize("spammers", [1, 2])
+def test_a_flood_does_not_lead_in_a_small_community(store, spammers):
+    members = [f"member{number}" for number in range(10)]
+    usual = [p for on in range(9) for who in members for p in saying("ice", 5, on, author=who)]
+    storm = [p for who in members for p in saying("storm", 1, on=8, author=who)]
+    flood = [p for n in range(spammers) for p in saying("coupon", 150, on=8, author=f"seller{n}")]
+    put(store, usual + storm + flood)
+    ranked = [spike.term for spike in word_spikes(store, "default", day(8), day(8)).spikes]
+    assert ranked == ["storm", "coupon"]
+
+
 def test_steady_talk_gives_no_spikes(store):
     put(store, chatter(range(40)))
     assert [word_spikes(store, "default", day(n), day(n + 2)).spikes for n in (5, 20, 35)] == [

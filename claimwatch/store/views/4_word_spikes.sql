@@ -43,8 +43,11 @@ WITH
         + deviance(baseline_posts, baseline_total * pooled_rate)
         + deviance(baseline_total - baseline_posts, baseline_total * (1 - pooled_rate)) AS g,
     range_total * baseline_posts / baseline_total AS expected_posts,
-    -- A term's accounts stand for no more posts than the average account wrote.
-    least(toFloat64(posts), accounts * range_total / range_accounts) AS credited_posts,
+    -- Each of a term's accounts stands for no more posts than the average account wrote. A flood
+    -- raises that average, so unless most accounts use the term, their number is a limit as well.
+    range_total / range_accounts AS average_posts,
+    if(2 * accounts > range_accounts, average_posts, least(average_posts, toFloat64(accounts))) AS posts_each,
+    least(toFloat64(posts), accounts * posts_each) AS credited_posts,
     3 + range_total / 1000 AS noise
 SELECT
     term,
