@@ -3,7 +3,8 @@
 import csv
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 
 from claimwatch.analytics.posts import COLUMNS
 
@@ -66,8 +68,19 @@ def _write_parquet(pages: Pages, path: Path) -> None:
             writer.write_table(pa.Table.from_pylist(page, schema))
 
 
+@contextmanager
+def _workbook(path: Path) -> Iterator[Any]:
+    options = {"constant_memory": True, "use_zip64": True, "tmpdir": path.parent}
+    book = xlsxwriter.Workbook(path, options)
+    yield book
+    try:
+        book.close()
+    except FileCreateError as error:
+        raise OSError(str(error)) from error
+
+
 def _write_excel(pages: Pages, path: Path) -> None:
-    with xlsxwriter.Workbook(path, {"constant_memory": True, "use_zip64": True}) as book:
+    with _workbook(path) as book:
         for number, post in enumerate(post for page in pages for post in page):
             row = number % _ROWS_A_SHEET + 1
             if row == 1:

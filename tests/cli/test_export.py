@@ -4,6 +4,7 @@ from datetime import date
 
 import openpyxl
 import pyarrow.parquet as pq
+import pytest
 
 from claimwatch.analytics import posts
 from claimwatch.dashboards.export import WRITERS
@@ -36,6 +37,13 @@ def test_ids_and_text_stay_text_in_every_format(store, tmp_path):
     assert pq.read_table(tmp_path / "posts.parquet")["text"].to_pylist() == FORMULAS
     lines = (tmp_path / "posts.jsonl").read_text().splitlines()
     assert [json.loads(line)["text"] for line in lines] == FORMULAS
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_a_file_that_cannot_be_written_is_an_error_that_the_command_reports(tmp_path, suffix):
+    (taken := tmp_path / f"posts{suffix}").mkdir()
+    with pytest.raises(OSError):
+        WRITERS[suffix]([], taken)
 
 
 def test_the_command_prints_labels_and_null_for_what_is_unknown(store, cli, tmp_path):
