@@ -31,7 +31,7 @@ class Endpoint(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", port), _Handler)
         self.engine_path = engine_path
         # Not the system's folder, where the posts of a killed process would outlive a purge.
-        self._incoming = engine_path / "incoming"
+        self._incoming = Path(engine_path, "incoming")
         shutil.rmtree(self._incoming, ignore_errors=True)
         self._incoming.mkdir(parents=True, exist_ok=True)
         self.authorization = b"Basic " + base64.b64encode(f"{USER}:{secret}".encode())
