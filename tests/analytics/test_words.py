@@ -58,7 +58,7 @@ def test_rare_words_and_one_accounts_spam_do_not_lead(store):
     storm = saying("storm", 80, on=7) + saying("storm", 6, on=1)
     put(store, chatter(range(9)) + spam + storm + saying("zebra", 14, on=7))
     ranked = [spike.term for spike in word_spikes(store, "default", day(6), day(8)).spikes]
-    assert ranked == ["storm", "zebra", "coupon"]
+    assert ranked == ["storm", "zebra"]
     paper = word_spikes(store, "default", day(6), day(8), method="paper").spikes
     assert [spike.term for spike in paper] == ["coupon", "zebra", "storm"]
 
@@ -71,7 +71,7 @@ def test_a_flood_does_not_lead_in_a_small_community(store, spammers):
     flood = [p for n in range(spammers) for p in saying("coupon", 150, on=8, author=f"seller{n}")]
     put(store, usual + storm + flood)
     ranked = [spike.term for spike in word_spikes(store, "default", day(8), day(8)).spikes]
-    assert ranked == ["storm", "coupon"]
+    assert ranked == ["storm", "coupon"][:spammers]
 
 
 def test_steady_talk_gives_no_spikes(store):

@@ -74,4 +74,5 @@ FROM (
 LEFT JOIN (
     SELECT term, sum(n) AS baseline_posts FROM in_baseline WHERE term IN candidates GROUP BY term
 ) AS before USING term
-WHERE baseline_total > 0 AND posts > expected_posts AND p_value < 0.05;
+WHERE baseline_total > 0 AND posts > expected_posts AND p_value < 0.05
+    AND ({method:String} = 'paper' OR credited_posts >= 3);
