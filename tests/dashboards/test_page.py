@@ -1,4 +1,3 @@
-import os
 import shutil
 from urllib.parse import urlsplit
 
@@ -8,6 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from claimwatch.cli.serving import serving
 from tests.dashboards.stormy import put_stormy_days
 from tests.invented import labelled, post, put
+from tests.required import require
 
 pytestmark = pytest.mark.browser
 
@@ -20,8 +20,7 @@ expect.set_options(timeout=PATIENCE_MS)
 def browser():
     names = ("chromium", "chromium-browser", "google-chrome")
     path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on PATH")
+    require(path, "Chromium is not on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 

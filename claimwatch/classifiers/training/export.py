@@ -144,7 +144,7 @@ class _Graph:
         shrink = weight_reach ** (1 - _SMOOTHING) / reach**_SMOOTHING
         lowest, highest = min((low * shrink).min(), 0), max((high * shrink).max(), 0)
         step = np.array((highest - lowest) / 255, np.float32)
-        zero = np.array(round(-lowest / step), np.uint8)
+        zero = np.array(np.round(-lowest / step), np.uint8)
         copies = [self._constant(shrink, f"{module}.weight.input_scale") for module in modules]
         quantised = self.op("QuantizeLinear", self.op("Mul", value, copies[0]), step, zero)
         outputs = []

@@ -5,6 +5,7 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from tokenizers import Tokenizer
@@ -60,7 +61,7 @@ def fit(
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / warm_up, 1 - step / len(batches))
     )
-    parts = (network, optimizer, schedule)
+    parts: tuple[Any, ...] = (network, optimizer, schedule)
     run = hashlib.sha256(repr((recipe, examples, batches)).encode()).hexdigest()
 
     done = 0
@@ -72,7 +73,7 @@ def fit(
 
     for step, batch in enumerate(batches[done:], start=done + 1):
         logits = network([tokens[row] for row in batch])
-        _loss(logits, [examples[row] for row in batch]).backward()
+        torch.autograd.backward(_loss(logits, [examples[row] for row in batch]))
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()
         schedule.step()
