@@ -19,10 +19,13 @@ class Network(nn.Module):
 
     def forward(self, tokens: list[list[int]]) -> dict[str, Tensor]:
         """Return each head's logits for a batch of tokenised texts."""
+        pooled = self.pooled(tokens)
+        return {head: layer(pooled) for head, layer in self.heads.items()}
+
+    def pooled(self, tokens: list[list[int]]) -> Tensor:
         device, longest = self.encoder.device, max(map(len, tokens))
         ids = torch.tensor([row + [0] * (longest - len(row)) for row in tokens], device=device)
         lengths = torch.tensor([len(row) for row in tokens], device=device)[:, None]
         mask = torch.arange(longest, device=device) < lengths
-        states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
-        pooled = (states * mask[..., None]).sum(dim=1) / lengths
-        return {head: layer(pooled) for head, layer in self.heads.items()}
+        states: Tensor = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
+        return (states * mask[..., None]).sum(dim=1) / lengths

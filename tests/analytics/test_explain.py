@@ -31,6 +31,13 @@ def crowd(text, claim="5_3", **fields):
     return [labelled(post(text.format(n=n), at(n), **fields), claim) for n in range(36)]
 
 
+def test_words_that_rose_among_contrarian_posts_are_listed_apart(store):
+    put(store, ordinary() + crowd("Plot {n}") + crowd("Rain {n}", "0_0"))
+    found = explain_days(store, "default", DAY, DAY)
+    assert {word.term for word in found.words} == {"plot", "rain"}
+    assert [word.term for word in found.contrarian_words] == ["plot"]
+
+
 def test_words_claims_repeats_and_the_excess_are_counted(store):
     spam = [
         labelled(
@@ -42,7 +49,8 @@ def test_words_claims_repeats_and_the_excess_are_counted(store):
     put(store, ordinary() + spam + link)
     found = explain_days(store, "default", DAY, DAY)
     assert (found.posts, found.expected_posts, len(found.baseline_days)) == (108, 48, 7)
-    assert found.words[0].term == "hurricane" and "zed" in {w.term for w in found.contrarian_words}
+    assert found.words[0].term == "hurricane"
+    assert found.contrarian_words == []  # one account's words are shown as a repeat, below
     risen = found.claims[0]
     assert (risen.claim, risen.posts) == ("1_7", 28)
     assert risen.points == pytest.approx(100 * (28 / 36 - 1 / 3))
