@@ -73,7 +73,7 @@ def fit(
 
     for step, batch in enumerate(batches[done:], start=done + 1):
         logits = network([tokens[row] for row in batch])
-        torch.autograd.backward(_loss(logits, [examples[row] for row in batch]))
+        _loss(logits, [examples[row] for row in batch]).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()
         schedule.step()

@@ -34,7 +34,7 @@ def refit_contrarian(network: Network, rows: Sequence[tuple[list[int], bool]]) -
     def loss() -> Tensor:
         optimizer.zero_grad()
         value = cross_entropy(head(features), labels) + _RIDGE * weight.square().sum() / len(rows)
-        torch.autograd.backward(value)
+        value.backward()
         return value.detach()
 
-    optimizer.step(loss)  # type: ignore[no-untyped-call]
+    optimizer.step(loss)
