@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from claimwatch.errors import UserError
 from claimwatch.store import rollups
 from claimwatch.store.connection import Store
+from claimwatch.times import storable_range
 
 Among = Literal["all", "contrarian"]
 Method = Literal["recent", "paper"]
@@ -22,8 +22,6 @@ SELECT sum(posts) AS posts FROM term_counts FINAL
 WHERE dataset = %(dataset)s AND among = %(among)s AND term = ''
     AND day BETWEEN %(first)s AND %(last)s
 """
-# What ClickHouse's Date can hold.
-_EARLIEST, _LATEST = date(1970, 1, 1), date(2149, 6, 6)
 
 
 @dataclass(frozen=True)
@@ -56,10 +54,8 @@ def word_spikes(
     top: int = 20,
 ) -> Comparison:
     """The `top` terms whose rise is significant at 0.05, best first."""
-    if first > last:
-        raise UserError(f"The range starts ({first}) after it ends ({last}).")
+    first, last = storable_range(first, last)
     rollups.refresh(store)
-    first, last = (min(max(day, _EARLIEST), _LATEST) for day in (first, last))
     values = {"dataset": dataset, "first": first, "last": last, "method": method, "among": among}
     return Comparison(
         posts=store.rows(_POSTS, **values)[0]["posts"],

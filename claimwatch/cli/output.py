@@ -6,7 +6,8 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import date
+
+from claimwatch.times import date_text
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 _NUMBER = re.compile(r"[-+\d.,%e<  ]*")
@@ -18,10 +19,6 @@ OnProgress = Callable[[int, int | None], None]
 def print_json(rows: Iterable[Mapping[str, object]]) -> None:
     for row in rows:
         print(json.dumps(row, default=date_text, allow_nan=False))
-
-
-def date_text(value: date) -> str:
-    return value.isoformat().replace("+00:00", "Z")
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

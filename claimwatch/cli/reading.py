@@ -18,6 +18,7 @@ import typer
 from claimwatch.cli import output
 from claimwatch.errors import UserError
 from claimwatch.records import Post, Record, Rejected
+from claimwatch.times import date_text
 
 if TYPE_CHECKING:
     from claimwatch.ingest.files import Reading, ReadOptions
@@ -174,7 +175,7 @@ def _preview(reading: "Reading", first: list[Post]) -> None:
         for role, names in file.roles.items():
             print(output.printable(f"  {role}: {names}"))
     if first:
-        rows = ([output.date_text(p.created_at), p.id, p.author, p.text] for p in first)
+        rows = ([date_text(p.created_at), p.id, p.author, p.text] for p in first)
         print()
         output.print_table(("time", "id", "author", "text"), rows)
     print(flush=True)

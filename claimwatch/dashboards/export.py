@@ -15,6 +15,7 @@ import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
 from claimwatch.analytics.posts import COLUMNS
+from claimwatch.times import date_text
 
 Pages = Iterable[list[dict[str, Any]]]
 
@@ -30,20 +31,16 @@ _ARROW_TYPES = {
 }
 
 
-def _time_text(time: datetime) -> str:
-    return time.isoformat().replace("+00:00", "Z")
-
-
 def _cell(value: object) -> object:
     if isinstance(value, list):
         return " ".join(value)
-    return _time_text(value) if isinstance(value, datetime) else value
+    return date_text(value) if isinstance(value, datetime) else value
 
 
 def _write_json_lines(pages: Pages, path: Path) -> None:
     with path.open("w", encoding="utf-8") as file:
         for page in pages:
-            file.writelines(json.dumps(post, default=_time_text) + "\n" for post in page)
+            file.writelines(json.dumps(post, default=date_text) + "\n" for post in page)
 
 
 def _write_csv(pages: Pages, path: Path) -> None:

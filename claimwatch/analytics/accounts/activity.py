@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from claimwatch.analytics.accounts.selection import ACCOUNT, IN_DAYS, NAME, WORDING
+from claimwatch.analytics.accounts.selection import IN_DAYS, NAME, WORDING
 from claimwatch.store.connection import Store
+from claimwatch.store.rollups import ACCOUNT
 
 _FEWEST_POSTS, _TIMES_THE_QUARTILE = 10, 3
 _MAIN_CLAIMS = 3

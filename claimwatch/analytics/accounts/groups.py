@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from claimwatch.analytics.accounts.selection import ACCOUNT, IN_DAYS, NAME
+from claimwatch.analytics.accounts.selection import IN_DAYS, NAME
 from claimwatch.store.connection import Store
 from claimwatch.store.posts import short_lists
+from claimwatch.store.rollups import ACCOUNT
 
 FEWEST_ACCOUNTS = 3
 _FEWEST_TERMS = 6  # people write the same short remark by chance

@@ -3,10 +3,8 @@
 from datetime import date, datetime
 from typing import Any
 
-from claimwatch.errors import UserError
-from claimwatch.store import rollups
+from claimwatch.times import storable_range
 
-ACCOUNT = rollups.ACCOUNT
 NAME = "if(author != '', author, author_id)"
 MENTION = r"\\B@(\\w+(?:[.-]\\w+)*(?:@[\\w.-]*\\w)?)"
 # Networks shorten each copy of a link differently, and one reply is often sent to many people.
@@ -16,16 +14,11 @@ _OWN_WORDS = (
 WORDING = f"cityHash64(lowerUTF8(if({_OWN_WORDS} = '', text, {_OWN_WORDS})))"
 
 IN_DAYS = "dataset = %(dataset)s AND day BETWEEN %(first)s AND %(last)s"
-_EARLIEST, _LATEST = date(1970, 1, 1), date(2105, 1, 1)  # within ClickHouse's DateTime
 
 
 def days(dataset: str, first: date | None, last: date | None) -> dict[str, Any]:
     """The values of IN_DAYS."""
-    if first and last and first > last:
-        raise UserError(f"The range starts ({first}) after it ends ({last}).")
-    first, last = (
-        min(max(day, _EARLIEST), _LATEST) for day in (first or date.min, last or date.max)
-    )
+    first, last = storable_range(first, last)
     return {"dataset": dataset, "first": first, "last": last}
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any
 
-from claimwatch.analytics.accounts.selection import ACCOUNT, seconds
+from claimwatch.analytics.accounts.selection import seconds
 from claimwatch.store.connection import Store
+from claimwatch.store.rollups import ACCOUNT
 
 # Both periods' posts. `now` is true in the stretch and false in the baseline. A `voice` is one
 # account on one day, so that no account can outvote the rest by posting more.

@@ -2,10 +2,11 @@
 
 from typing import get_args
 
-from claimwatch.analytics.accounts.selection import ACCOUNT, WORDING
+from claimwatch.analytics.accounts.selection import WORDING
 from claimwatch.analytics.words import Among, Method
 from claimwatch.dashboards.grafana import episodes, panels, selection
 from claimwatch.dashboards.grafana.selection import DATASET, FIRST, IN_RANGE, LAST, chosen
+from claimwatch.store.rollups import ACCOUNT
 
 _RANGE = f"dataset = {DATASET}, first = {FIRST}, last = {LAST}, method = {chosen('method')}"
 _POSTS = f"current_posts WHERE {IN_RANGE} AND ({chosen('among')} = 'all' OR contrarian)"
