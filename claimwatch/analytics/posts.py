@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any
+from typing import Any, Literal
 
+from claimwatch.analytics.selection import Selection
+from claimwatch.analytics.totals import label_counts
 from claimwatch.store import rollups
 from claimwatch.store.connection import Store
 
@@ -34,51 +36,67 @@ COLUMNS: dict[str, type] = {
     "likes": int,
     "reposts": int,
     "replies": int,
+    "key": str,  # with the dataset and platform, the post's identity
 }
-_POSTS_A_PAGE = 20_000
+Order = Literal["newest", "oldest", "likeliest", "most_shared"]
 
-_DAYS = """
-SELECT day, sum(label_counts.posts) AS posts FROM label_counts FINAL
-WHERE dataset = %(dataset)s AND label_counts.posts > 0 GROUP BY day ORDER BY day
-"""
+_POSTS_A_PAGE = 20_000
+_ORDERS: dict[Order, str] = {
+    "newest": "counted_at DESC",
+    "oldest": "counted_at",
+    "likeliest": "p_contrarian DESC NULLS LAST, counted_at DESC",
+    "most_shared": "ifNull(reposts, 0) + ifNull(likes, 0) DESC, counted_at DESC",
+}
 _PAGE = f"""
-SELECT {", ".join(COLUMNS)}, toUnixTimestamp64Milli(counted_at) AS at, key FROM current_posts
-WHERE dataset = %(dataset)s AND day BETWEEN %(first)s AND %(last)s
-    AND (at, platform, key) > %(after)s
+SELECT {", ".join(COLUMNS)} FROM current_posts WHERE {{where}}
+ORDER BY {{order}}, platform, key LIMIT %(limit)s OFFSET %(offset)s
+"""
+_NEXT = f"""
+SELECT {", ".join(COLUMNS)}, toUnixTimestamp64Milli(counted_at) AS at FROM current_posts
+WHERE {{where}} AND (at, platform, key) > %(after)s
 ORDER BY at, platform, key LIMIT %(limit)s
 """
 
 
 @dataclass(frozen=True)
-class Selection:
-    store: Store
-    dataset: str
-    days: dict[date, int]  # in order, with their numbers of posts
+class Page:
+    count: int  # of the whole selection
+    posts: list[dict[str, Any]]  # each with COLUMNS. An unknown value is None.
 
-    def __len__(self) -> int:
-        return sum(self.days.values())
 
-    def pages(self) -> Iterator[list[dict[str, Any]]]:
-        """Oldest first. An unknown value is None."""
-        for days in rollups.portions(self.days):
-            values = {"dataset": self.dataset, "first": days[0], "last": days[-1]}
-            after = (0, "", "")
-            while rows := self.store.rows(_PAGE, **values, after=after, limit=_POSTS_A_PAGE):
-                after = (rows[-1]["at"], rows[-1]["platform"], rows[-1]["key"])
-                yield [_post(row) for row in rows]
+def count(store: Store, selection: Selection) -> int:
+    return sum(_by_day(store, selection).values())
+
+
+def page(
+    store: Store, selection: Selection, order: Order = "newest", limit: int = 50, offset: int = 0
+) -> Page:
+    """`likeliest` puts the highest `p_contrarian` first."""
+    sql = _PAGE.format(where=selection.where, order=_ORDERS[order])
+    rows = store.rows(sql, **selection.values, limit=limit, offset=offset)
+    return Page(count(store, selection), list(map(_post, rows)))
+
+
+def pages(store: Store, selection: Selection) -> Iterator[list[dict[str, Any]]]:
+    """Every post, oldest first, in flat memory."""
+    sql = _NEXT.format(where=selection.where)
+    for days in rollups.portions(_by_day(store, selection)):
+        values = selection.values | {"first": days[0], "last": days[-1]}
+        after = (-1, "", "")
+        while rows := store.rows(sql, **values, after=after, limit=_POSTS_A_PAGE):
+            after = (rows[-1]["at"], rows[-1]["platform"], rows[-1]["key"])
+            yield list(map(_post, rows))
+            if len(rows) < _POSTS_A_PAGE:
+                break
+
+
+def _by_day(store: Store, selection: Selection) -> dict[date, int]:
+    rollups.refresh(store)
+    sql = f"SELECT day, sum(n) AS total FROM ({label_counts(selection)}) GROUP BY day ORDER BY day"
+    return {row["day"]: row["total"] for row in store.rows(sql, **selection.values)}
 
 
 def _post(row: dict[str, Any]) -> dict[str, Any]:
     return {name: None if row[name] == "" else row[name] for name in COLUMNS} | {
         "text": row["text"]
     }
-
-
-def select(store: Store, dataset: str, first: date | None, last: date | None) -> Selection:
-    rollups.refresh(store)
-    days = {
-        row["day"]: row["posts"]
-        for row in store.rows(_DAYS, dataset=dataset)
-        if (first or date.min) <= row["day"] <= (last or date.max)
-    }
-    return Selection(store, dataset, days)

@@ -22,6 +22,13 @@ _DAYS_A_PORTION = 1000
 ACCOUNT = """cityHash64(
     platform, multiIf(author_id != '', author_id, author != '', lower(author), key)
 )"""
+ACCOUNT_ID = "concat(platform, ':', if(author_id != '', author_id, lower(author)))"
+# The post `p` as the columns of label_counts.
+LABELS = """
+    dataset, day, toStartOfHour(counted_at) AS hour, platform, model, is_repost,
+    ifNull(not_scored, '') AS not_scored, ifNull(claim, '') AS claim,
+    ifNull(stance, '') AS stance, if(p.hate IS NULL, '', ifNull(hate_target, 'none')) AS hate
+"""
 
 _PENDING = f"""
 SELECT
@@ -51,11 +58,7 @@ _RECOUNT_LABELS = f"""
 INSERT INTO label_counts
 SELECT * EXCEPT n, sum(n), {_RECOUNTED_AT.format("label_counts")}
 FROM (
-    SELECT
-        dataset, day, toStartOfHour(counted_at) AS hour, platform, model, is_repost,
-        ifNull(not_scored, '') AS not_scored, ifNull(claim, '') AS claim,
-        ifNull(stance, '') AS stance, if(p.hate IS NULL, '', ifNull(hate_target, 'none')) AS hate,
-        1 AS n
+    SELECT {LABELS}, 1 AS n
     FROM current_posts AS p WHERE dataset = %(dataset)s AND day IN %(days)s
     UNION ALL
     SELECT dataset, day, hour, platform, model, is_repost, not_scored, claim, stance, hate, 0

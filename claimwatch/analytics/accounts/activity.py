@@ -5,8 +5,9 @@ from datetime import date
 from typing import Any
 
 from claimwatch.analytics.accounts.selection import IN_DAYS, NAME, WORDING
+from claimwatch.analytics.selection import Selection
 from claimwatch.store.connection import Store
-from claimwatch.store.rollups import ACCOUNT
+from claimwatch.store.rollups import ACCOUNT, ACCOUNT_ID
 
 _FEWEST_POSTS, _TIMES_THE_QUARTILE = 10, 3
 _MAIN_CLAIMS = 3
@@ -23,6 +24,7 @@ FROM ({_SIZES})
 _OUTLIERS = f"SELECT account FROM ({_SIZES}) WHERE n >= %(fewest)s"
 _ACCOUNTS = f"""
 SELECT
+    any(identity) AS id,
     argMax(name, counted_at) AS author,
     any(network) AS platform,
     count() AS posts,
@@ -36,9 +38,12 @@ SELECT
 FROM (
     SELECT
         {ACCOUNT} AS account, {NAME} AS name, platform AS network, {WORDING} AS wording,
-        contrarian AS verdict, claim, is_repost, counted_at, day
+        {ACCOUNT_ID} AS identity, contrarian AS verdict, claim, is_repost, counted_at, day
     FROM current_posts
-    WHERE {IN_DAYS} AND account IN ({_OUTLIERS} ORDER BY n DESC, account LIMIT %(top)s)
+    WHERE {{where}} AND account IN (
+        SELECT {ACCOUNT} AS account FROM current_posts WHERE {{where}} AND {NAME} != ''
+        GROUP BY account HAVING count() >= %(fewest)s ORDER BY count() DESC, account LIMIT %(top)s
+    )
 )
 GROUP BY account ORDER BY posts DESC, author
 """
@@ -81,6 +86,7 @@ class Census:
 
 @dataclass(frozen=True)
 class Account:
+    id: str  # for `Selection.account`, since a handle can change hands
     author: str
     platform: str
     posts: int
@@ -124,7 +130,15 @@ def census(store: Store, days: dict[str, Any], fewest: int | None = None) -> Cen
 
 
 def outliers(store: Store, days: dict[str, Any], fewest: int, top: int) -> list[Account]:
-    rows = store.rows(_ACCOUNTS, **days, fewest=fewest, top=top)
+    return most_active(store, Selection(**days), top, fewest)
+
+
+def most_active(
+    store: Store, selection: Selection, top: int = 20, fewest: int = 1
+) -> list[Account]:
+    """Accounts by their posts in the selection. All their figures are of those posts."""
+    sql = _ACCOUNTS.replace("{where}", selection.where)
+    rows = store.rows(sql, **selection.values, fewest=fewest, top=top)
     for row in rows:
         ranked = sorted(row["claims"].items(), key=lambda claim: -claim[1])
         row["claims"] = dict(ranked[:_MAIN_CLAIMS])

@@ -44,6 +44,7 @@ class Forecast:
     rate: Floats
     above: Floats
     below: Floats
+    spread: Floats  # the standard deviation of the day's log-odds, before sampling
 
 
 def history_start(day: int) -> int:
@@ -53,7 +54,7 @@ def history_start(day: int) -> int:
 
 def forecast(hits: Floats, trials: Floats, first_day: int, learn: Flags, resets: Flags) -> Forecast:
     """Days without `learn` are judged but teach nothing. At a reset the level is forgotten."""
-    found = np.full((3, *hits.shape), np.nan)
+    found = np.full((4, *hits.shape), np.nan)
     learn = learn & (trials > 0) & ~np.isnan(hits)
     for term in range(-(first_day % TERM_DAYS), len(hits), TERM_DAYS):
         span = slice(max(term - TERM_DAYS, 0), term + TERM_DAYS)
@@ -98,7 +99,7 @@ class _Filter:
 
     def step(
         self, hits: Floats, trials: Floats, learn: Flags, reset: Flags, weekday: int
-    ) -> tuple[Floats, Floats, Floats]:
+    ) -> tuple[Floats, Floats, Floats, Floats]:
         seen = (trials > 0) & ~np.isnan(hits)
         hits, trials = np.where(seen, hits, 0), np.where(seen, trials, 1)
         odds = _log_odds(hits, trials)
@@ -137,7 +138,8 @@ class _Filter:
         score = self._update(hits, trials, weekday, noise, trust)
         self._follow_shifts(learn, weekday, odds - level, score, noise)
         self.to_wait -= learn
-        return np.where(judged, expit(level), np.nan), above, below
+        spread = np.sqrt(doubt + (belief * _NOISE).sum(axis=0))
+        return np.where(judged, expit(level), np.nan), above, below, spread
 
     def _update(
         self, hits: Floats, trials: Floats, weekday: int, noise: Floats, trust: Floats

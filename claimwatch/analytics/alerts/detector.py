@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.special import expit, logit
 
 from claimwatch.analytics.alerts.baseline import (
     HISTORY_DAYS,
@@ -39,6 +40,7 @@ _FEWEST_HITS = 5
 _GAP_BELOW = 0.55  # of the expected posts
 _SILENCE = 30  # posts that would usually have come, for a stretch with none to be a gap
 _THIN_DAY = 200
+_Z_95 = 1.959964
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,24 @@ def detect(counts: Counts, false_alerts_a_month: float = ONE_A_QUARTER) -> Detec
     alerts.sort(key=lambda alert: (alert.end, alert.step))
     notes = _notes(days, daily_tracks, any(np.isfinite(t.expected).any() for t in tracks))
     return Detection(counts, tracks, alerts, episodes(alerts, counts.end), notes)
+
+
+def expected_share(counts: Counts, *, by_day: bool) -> tuple[Counts, Floats]:
+    """The counts at that step, and for each the contrarian share expected and its 95% range."""
+    gap = counts.outage | _silences(counts, counts.columns["posts"])
+    if by_day and counts.step != DAY:
+        counts = counts.by_day(gap)
+        gap = counts.partial
+    if not len(counts):
+        return counts, np.empty((0, 3))
+    share = _signals(counts)[1][0]
+    found = _forecast(counts, [share], counts.partial | gap, counts.changes)
+    trials = np.where(share.trials >= FEWEST_POSTS, share.trials, np.nan)[:, None]
+    rate, sides = found.rate, np.array([-1, 1])
+    by_day_noise = expit(logit(rate) + sides * _Z_95 * found.spread) - rate
+    by_sampling = _Z_95 * np.sqrt(rate * (1 - rate) / trials)
+    edges = np.clip(rate + sides * np.hypot(by_day_noise, by_sampling), 0, 1)
+    return counts, np.hstack([rate, edges])
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from claimwatch.analytics.alerts.counts import DAY, HOUR, STEP_NAMES
 from claimwatch.analytics.alerts.detector import Detection, detect
 from claimwatch.analytics.alerts.episodes import Episode, episode_id
 from claimwatch.analytics.alerts.stored_counts import Origin, stored_counts
+from claimwatch.analytics.selection import Selection
 from claimwatch.errors import UserError
 from claimwatch.store.connection import Store
 
@@ -74,7 +75,7 @@ def evaluate(
 ) -> tuple[list[Entry], Detection | None]:
     """Run the detector, and bring the record after `since` into line with it."""
     first = max(date.fromordinal(history_start(since.toordinal())), EPOCH.date())
-    counts = stored_counts(store, dataset, origin, now, first)
+    counts = stored_counts(store, Selection(dataset, first), origin, now)
     detection = detect(counts, false_alerts_a_month) if counts else None
     old = {entry.episode.id: entry for entry in entries(store, dataset, since)}
     new: dict[str, Entry] = {}

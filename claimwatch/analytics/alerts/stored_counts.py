@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from claimwatch.analytics.alerts.baseline import Flags, Floats
-from claimwatch.analytics.alerts.counts import DAY, HOUR, STEP_NAMES, Change, Counts
+from claimwatch.analytics.alerts.counts import DAY, HOUR, Change, Counts
+from claimwatch.analytics.selection import Selection
+from claimwatch.analytics.totals import coverage_of, series
 from claimwatch.classifiers.taxonomy import CLAIMS
-from claimwatch.store import rollups
 from claimwatch.store.connection import Store
 
 STALL = timedelta(minutes=20)  # with no word from any feed, after which collection has stopped
@@ -25,18 +26,6 @@ _COLLECTED = """
 SELECT dataset, min(start) AS since, max(end) AS until FROM coverage WHERE complete GROUP BY dataset
 """
 _OBSERVED = "SELECT count(observed_at) AS posts FROM posts WHERE dataset = %(dataset)s"
-_DAYS = """
-SELECT toDateTime(day, 'UTC') AS start, coverage FROM days
-WHERE dataset = %(dataset)s AND day >= %(since)s ORDER BY day
-"""
-_HOURS = """
-SELECT hour AS start, coverage FROM hours
-WHERE dataset = %(dataset)s AND toDate(hour) >= %(since)s ORDER BY hour
-"""
-_TOTALS = """
-SELECT start, posts, scored, contrarian, hate_scored, hate, claims, models FROM totals
-WHERE dataset = %(dataset)s AND step = %(step)s AND toDate(start) >= %(since)s ORDER BY start
-"""
 _CONNECTED = "SELECT hour, share, forgotten FROM recorded_hours WHERE dataset = %(dataset)s"
 _SOURCES = """
 SELECT source, start, end FROM coverage FINAL WHERE dataset = %(dataset)s AND complete
@@ -84,17 +73,14 @@ def origin_of(store: Store, dataset: str) -> Origin:
 
 
 def stored_counts(
-    store: Store, dataset: str, origin: Origin, now: datetime, since: date = _NEVER
+    store: Store, selection: Selection, origin: Origin, now: datetime
 ) -> Counts | None:
     """None if there is nothing to judge yet."""
-    rollups.refresh(store)
+    dataset, since = selection.dataset, selection.first or _NEVER
     step = HOUR if origin.is_hourly else DAY
-    values = {"dataset": dataset, "since": since, "step": STEP_NAMES[step]}
-    days = store.rows(_DAYS, **values)
-    coverage = {
-        row["start"]: row["coverage"]
-        for row in (days if step == DAY else store.rows(_HOURS, **values))
-    }
+    points = series(store, selection, "hour" if origin.is_hourly else "day")
+    coverage = {point.start: point.coverage for point in points}
+    days = coverage if step == DAY else coverage_of(store, selection, "day")
     covered = [start for start, kind in coverage.items() if kind != "gap"]
     if not covered and not (origin.is_live and since != _NEVER):
         return None
@@ -104,7 +90,7 @@ def stored_counts(
         return None
     times = [start + n * step for n in range((end - start) // step)]
     kinds = np.array([coverage.get(at, "gap") for at in times])
-    totals = [row for row in store.rows(_TOTALS, **values) if start <= row["start"] < end]
+    totals = [vars(point) for point in points if point.posts and start <= point.start < end]
     partial = kinds == "partial"
     if step == DAY:
         outage = _holes(kinds)
@@ -116,7 +102,7 @@ def stored_counts(
         _columns(totals, start, step, np.where(kinds == "gap", np.nan if step == DAY else 0, 0.0)),
         partial & ~outage,
         outage,
-        whole_days=frozenset(row["start"].date() for row in days if row["coverage"] == "whole"),
+        whole_days=frozenset(at.date() for at, kind in days.items() if kind == "whole"),
     )
     changes = [*_model_changes(totals), *_source_changes(store, dataset)]
     # A set-up that changes on its first day has no baseline to lose.

@@ -70,11 +70,12 @@ def backtest(
             output.note(note)
     else:
         from claimwatch.analytics.alerts.stored_counts import origin_of, stored_counts
+        from claimwatch.analytics.selection import Selection
 
         with store_with(dataset) as store:
             origin = origin_of(store, dataset)
             origin = replace(origin, is_hourly=hourly or origin.is_hourly)
-            counts = stored_counts(store, dataset, origin, datetime.now(UTC))
+            counts = stored_counts(store, Selection(dataset), origin, datetime.now(UTC))
 
     detection = detect(counts, budget) if counts else None
     found = detection.episodes if detection else []

@@ -1,0 +1,133 @@
+"""Which posts a number is about. Every filtered read takes a `Selection`, and so they all agree.
+
+To open the posts behind a number, narrow the selection that gave it with `dataclasses.replace`:
+
+    a day         first=day, last=day         a word       words=(*words, spike.term)
+    an hour       hour=point.start            an account   account=account.id
+    a claim       claim="5_2"                 a platform   platform="x"
+"""
+
+from dataclasses import KW_ONLY, dataclass, replace
+from datetime import UTC, date, datetime
+from typing import Any
+
+from claimwatch.analytics.accounts.selection import OUTLIERS
+from claimwatch.classifiers.taxonomy import CLAIMS, FAMILIES, HATE_TARGETS, NO_CLAIM, STANCES
+from claimwatch.errors import UserError
+from claimwatch.store.rollups import ACCOUNT, ACCOUNT_ID
+from claimwatch.times import storable_range
+
+LONGEST_VALUE = 500
+MOST_WORDS = 20
+
+_CHOICES = {
+    "claim": (*FAMILIES, *CLAIMS, NO_CLAIM),
+    "stance": STANCES,
+    "hate_target": HATE_TARGETS,
+}
+_DAYS = "dataset = %(dataset)s AND day BETWEEN %(first)s AND %(last)s"
+# Each filter as a condition on `current_posts`, and on `label_counts` where that can answer it.
+_CONDITIONS: dict[str, tuple[str, str | None]] = {
+    "hour": (
+        "toUnixTimestamp(toStartOfHour(counted_at)) = %(hour)s",
+        "toUnixTimestamp(hour) = %(hour)s",
+    ),
+    "platform": ("platform = %(platform)s",) * 2,
+    "model": ("model = %(model)s",) * 2,
+    "reposts": ("is_repost = %(reposts)s",) * 2,
+    "claim": ("startsWith(claim, %(claim)s)",) * 2,
+    "stance": ("stance = %(stance)s",) * 2,
+    "scored": ("(not_scored IS NULL) = %(scored)s", "(not_scored = '') = %(scored)s"),
+    "contrarian": (
+        "contrarian = %(contrarian)s",
+        f"claim != '' AND (claim != '{NO_CLAIM}') = %(contrarian)s",
+    ),
+    "hate": ("hate = %(hate)s", "hate != '' AND (hate != 'none') = %(hate)s"),
+    "hate_target": ("hate_target = %(hate_target)s", "hate = %(hate_target)s"),
+    "words": ("hasAll(terms, %(words)s)", None),
+    "account": (
+        f"({ACCOUNT_ID} = %(account)s OR author_id = %(account)s"
+        " OR lowerUTF8(author) = lowerUTF8(%(account)s))",
+        None,
+    ),
+    "search": ("positionCaseInsensitiveUTF8(text, %(search)s) > 0", None),
+    "outliers": (f"({ACCOUNT} IN ({OUTLIERS})) = %(outliers)s", None),
+}
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A post must meet every filter. None or empty is no filter, and a bad one is a UserError.
+
+    A flag keeps only such posts when True, and only the others when False. A post whose label is
+    unknown is neither contrarian nor not, and likewise for hate.
+    """
+
+    dataset: str
+    first: date | None = None  # UTC days, both included
+    last: date | None = None
+    _: KW_ONLY
+    hour: datetime | None = None  # any moment in it; UTC if it has no zone
+    platform: str | None = None
+    model: str | None = None  # a version, as in `Figures.models`
+    claim: str | None = None  # "5_2", the family "5", or "0_0"
+    stance: str | None = None
+    scored: bool | None = None
+    contrarian: bool | None = None
+    hate: bool | None = None
+    hate_target: str | None = None
+    words: tuple[str, ...] = ()  # terms, as `words` lists them
+    account: str | None = None  # an `Account.id`, a handle, or the platform's id for it
+    search: str | None = None  # anywhere in the text, in any case
+    reposts: bool | None = None
+    # Judged over the whole dataset, so that narrowing the days cannot change who is one.
+    outliers: bool | None = None
+
+    def __post_init__(self) -> None:
+        storable_range(self.first, self.last)
+        for name, choices in _CHOICES.items():
+            if (value := getattr(self, name)) and value not in choices:
+                raise UserError(f"{name} must be one of: {', '.join(choices)}.")
+        if len(self.words) > MOST_WORDS:
+            raise UserError(f"A filter can have at most {MOST_WORDS} words.")
+        for text in (*vars(self).values(), *self.words):
+            if isinstance(text, str) and len(text) > LONGEST_VALUE:
+                raise UserError(f"A filter can have at most {LONGEST_VALUE} characters.")
+            if isinstance(text, str) and text.encode(errors="replace").decode() != text:
+                raise UserError("A filter must be valid Unicode.")
+
+    @property
+    def filters(self) -> list[str]:
+        """The names of those in use, apart from the dataset and the days."""
+        return [name for name in _CONDITIONS if getattr(self, name) not in (None, "", (), [])]
+
+    @property
+    def where(self) -> str:
+        """A condition on `current_posts`. Pass `values` with it, and shadow none of its columns."""
+        return " AND ".join([_DAYS, *(_CONDITIONS[name][0] for name in self.filters)])
+
+    @property
+    def where_counted(self) -> str | None:
+        """The same on `label_counts`, or None if that lacks something which a filter needs."""
+        conditions = [_CONDITIONS[name][1] for name in self.filters]
+        return " AND ".join([_DAYS, *filter(None, conditions)]) if all(conditions) else None
+
+    @property
+    def values(self) -> dict[str, Any]:
+        first, last = storable_range(self.first, self.last)
+        values = {name: getattr(self, name) for name in self.filters}
+        if self.hour:
+            hour = int(self.hour.replace(tzinfo=self.hour.tzinfo or UTC).timestamp()) // 3600
+            day = date.fromordinal(min(max(date(1970, 1, 1).toordinal() + hour // 24, 1), 10**6))
+            day = storable_range(day, day)[0]
+            first, last = max(first, day), min(last, day)
+            values["hour"] = hour * 3600
+        if self.words:
+            values["words"] = [word.strip().lower() for word in self.words]
+        if self.account:
+            values["account"] = self.account.removeprefix("@") or self.account
+        return values | {"dataset": self.dataset, "first": first, "last": last}
+
+    def between(self, first: date | None, last: date | None) -> "Selection":
+        """The same filters on other days."""
+        return replace(self, first=first, last=last, hour=None)

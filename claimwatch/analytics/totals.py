@@ -1,0 +1,161 @@
+"""Posts, shares, claims, hate and stance of a selection: in all, by day, by hour and by platform.
+
+Counts are summed and then divided. Shares are never averaged.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from claimwatch.analytics.selection import Selection
+from claimwatch.classifiers.taxonomy import CLAIMS, HATE_TARGETS, NO_CLAIM, STANCES
+from claimwatch.store import rollups
+from claimwatch.store.connection import Store
+
+Step = Literal["day", "hour"]
+Coverage = Literal["whole", "partial", "gap"]
+
+_Z_95 = 1.959964
+_STARTS = {"day": "toDateTime(day, 'UTC')", "hour": "hour"}
+_SUMS = f"""
+SELECT
+    {{by}} AS place,
+    sum(n) AS posts,
+    sumIf(n, not_scored = '') AS scored,
+    sumIf(n, hate != '') AS hate_scored,
+    sumMapIf([claim], [n], claim NOT IN ('', '{NO_CLAIM}')) AS claims,
+    sumMapIf([stance], [n], stance != '') AS stances,
+    sumMapIf([hate], [n], hate NOT IN ('', 'none')) AS hate_targets,
+    sumMapIf([not_scored], [n], not_scored != '') AS not_scored_because,
+    arraySort(groupUniqArray(model)) AS models
+FROM ({{counts}}) GROUP BY place
+"""
+_COVERAGE = """
+SELECT {start} AS start, coverage FROM {step}s
+WHERE dataset = %(dataset)s AND toDate(start) BETWEEN %(first)s AND %(last)s ORDER BY start
+"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Figures:
+    """In a gap all of them are None: nobody knows what was posted."""
+
+    posts: int | None = None
+    scored: int | None = None
+    contrarian: int | None = None
+    contrarian_share: float | None = None  # of scored posts
+    contrarian_share_of_all: float | None = None  # of all posts, as in the paper
+    # A 95% interval for contrarian_share. It leaves out the model's own errors.
+    sampling_error_low: float | None = None
+    sampling_error_high: float | None = None
+    hate_scored: int | None = None
+    hate: int | None = None
+    hate_share: float | None = None  # of hate_scored
+    claims: dict[str, int] | None = None
+    stances: dict[str, int] | None = None
+    hate_targets: dict[str, int] | None = None
+    not_scored_because: dict[str, int] | None = None
+    models: list[str] | None = None  # with more than one, show `mixed_models` beside the figures
+
+
+@dataclass(frozen=True)
+class Point(Figures):
+    start: datetime  # of its day or hour
+    coverage: Coverage  # of the dataset, whatever the filters
+
+
+@dataclass(frozen=True)
+class Total(Figures):
+    days: dict[str, int]  # how many are whole, partial and gaps
+
+
+def total(store: Store, selection: Selection) -> Total:
+    sums = _sums(store, selection, "0")
+    kinds = Counter(coverage_of(store, selection, "day").values())
+    days = {kind: kinds[kind] for kind in ("whole", "partial", "gap")}
+    return Total(days, **_figures(sums.get(0))) if kinds.total() > kinds["gap"] else Total(days)
+
+
+def series(store: Store, selection: Selection, step: Step = "day") -> list[Point]:
+    """Each day or hour of the range between the dataset's first and last day, gaps included."""
+    sums = _sums(store, selection, _STARTS[step])
+    return [
+        Point(start, kind) if kind == "gap" else Point(start, kind, **_figures(sums.get(start)))
+        for start, kind in coverage_of(store, selection, step).items()
+    ]
+
+
+def platforms(store: Store, selection: Selection) -> dict[str, Figures]:
+    """Those with posts, the largest first."""
+    sums = _sums(store, selection, "platform")
+    ranked = sorted(sums, key=lambda name: (-sums[name]["posts"], name))
+    return {name: Figures(**_figures(sums[name])) for name in ranked}
+
+
+def mixed_models(models: Collection[str] | None) -> str | None:
+    """The warning that must stand beside figures from more than one model."""
+    if not models or len(models) < 2:
+        return None
+    return (
+        f"These posts were labelled by different models ({', '.join(sorted(models))}), so a change "
+        "in a share may be the models' doing. `claimwatch rescore` labels them all with one."
+    )
+
+
+def wilson_interval(hits: int, total: int) -> tuple[float, float]:
+    centre = (hits + _Z_95**2 / 2) / (total + _Z_95**2)
+    reach = _Z_95 * math.sqrt(hits * (total - hits) / total + _Z_95**2 / 4) / (total + _Z_95**2)
+    return (centre - reach if hits else 0.0), (centre + reach if hits < total else 1.0)
+
+
+def label_counts(selection: Selection) -> str:
+    """A query for the selection's rows in the shape of the rollup, each standing for `n` posts."""
+    if where := selection.where_counted:
+        return f"SELECT *, posts AS n FROM label_counts FINAL WHERE posts > 0 AND {where}"
+    return (
+        f"SELECT {rollups.LABELS}, toUInt64(1) AS n "
+        f"FROM (SELECT * FROM current_posts WHERE {selection.where}) AS p"
+    )
+
+
+def _sums(store: Store, selection: Selection, by: str) -> dict[Any, dict[str, Any]]:
+    rollups.refresh(store)
+    sql = _SUMS.format(by=by, counts=label_counts(selection))
+    return {row["place"]: row for row in store.rows(sql, **selection.values)}
+
+
+def coverage_of(store: Store, selection: Selection, step: Step) -> dict[datetime, Coverage]:
+    rows = store.rows(_COVERAGE.format(start=_STARTS[step], step=step), **selection.values)
+    return {row["start"]: row["coverage"] for row in rows}
+
+
+def _figures(sums: dict[str, Any] | None) -> dict[str, Any]:
+    sums = sums or {}
+
+    def by_class(name: str, classes: Collection[str] = ()) -> dict[str, int]:
+        return dict.fromkeys(classes, 0) | dict(zip(*sums.get(name, ((), ())), strict=True))
+
+    posts, scored, hate_scored = (sums.get(name, 0) for name in ("posts", "scored", "hate_scored"))
+    claims, hate_targets = by_class("claims", CLAIMS), by_class("hate_targets", HATE_TARGETS)
+    contrarian, hate = sum(claims.values()), sum(hate_targets.values())
+    low, high = wilson_interval(contrarian, scored) if scored else (None, None)
+    return {
+        "posts": posts,
+        "scored": scored,
+        "contrarian": contrarian,
+        "contrarian_share": contrarian / scored if scored else None,
+        "contrarian_share_of_all": contrarian / posts if scored else None,
+        "sampling_error_low": low,
+        "sampling_error_high": high,
+        "hate_scored": hate_scored,
+        "hate": hate,
+        "hate_share": hate / hate_scored if hate_scored else None,
+        "claims": claims,
+        "stances": by_class("stances", STANCES),
+        "hate_targets": hate_targets,
+        "not_scored_because": by_class("not_scored_because"),
+        "models": sums.get("models", []),
+    }
