@@ -1,0 +1,1 @@
+"""Blind reviews of a random sample, which correct the model's share."""

@@ -1,0 +1,113 @@
+"""What an audit shows. docs/audit.md says why each rule is needed."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from claimwatch.analytics.audit.sample import ANSWERS, SMALLEST_SIZE, Audit, audits
+from claimwatch.analytics.prevalence import Estimate, Stratum, corrected_share, sample_share
+from claimwatch.analytics.selection import Selection
+from claimwatch.store.connection import Store
+from claimwatch.store.reviews import VERSION
+
+LEAST_COVERED = 0.95  # of a selection's scored posts, for an audit to speak for it
+
+# One row for each drawn post, and one for each group of the rest, all from one reading of the posts.
+_TALLY = f"""
+SELECT
+    framed, flagged, framed AND ticket <= %(last_ticket)s AS drawn, if(drawn, ticket, 0) AS place,
+    answered, contrarian, count() AS posts
+FROM (SELECT {VERSION} FROM current_posts WHERE {{where}} AND contrarian IS NOT NULL) AS held
+LEFT JOIN (
+    SELECT {VERSION}, ticket, flagged, true AS framed FROM audit_frames FINAL WHERE audit = %(id)s
+) AS frame USING ({VERSION})
+LEFT JOIN ({ANSWERS}) AS answers USING ({VERSION})
+GROUP BY ALL ORDER BY place
+"""
+_OUTSIDE = """
+SELECT 1 FROM label_counts FINAL
+WHERE dataset = %(dataset)s AND posts > 0 AND day BETWEEN %(first)s AND %(last)s
+    AND not_scored = '' AND day NOT BETWEEN %(audit_first)s AND %(audit_last)s LIMIT 1
+"""
+
+
+@dataclass(frozen=True)
+class Result:
+    """It is about `posts`: those that could have been drawn, and are still held and scored."""
+
+    audit: Audit
+    posts: int
+    arrived: int  # scored posts that it says nothing of: new, edited or first scored since the draw
+    drawn: int
+    answered: int
+    counted: int  # the answers before the first drawn post that has none
+    flagged: Stratum  # what the model called contrarian at the draw
+    others: Stratum
+    model_share: float | None  # at the draw
+    corrected: Estimate | None  # None until SMALLEST_SIZE answers count
+    reviews_alone: Estimate | None
+
+    @property
+    def is_finished(self) -> bool:
+        return self.counted == self.drawn
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.posts < LEAST_COVERED * (self.posts + self.arrived)
+
+
+def result(store: Store, audit: Audit, within: Selection | None = None) -> Result:
+    """A random sample's posts that meet a filter are a random sample of all that meet it."""
+    within = within or Selection(audit.dataset, audit.first, audit.last)
+    rows = store.rows(
+        _TALLY.format(where=within.where),
+        **within.values,
+        id=audit.id,
+        last_ticket=audit.last_ticket,
+    )
+    sizes: Counter[bool] = Counter()
+    for row in rows:
+        sizes[row["flagged"]] += row["posts"] * row["framed"]
+    drawn = [row for row in rows if row["drawn"]]
+    # Whoever leaves posts out leaves out the hard ones, so only an unbroken run is still random.
+    counted = next((n for n, row in enumerate(drawn) if not row["answered"]), len(drawn))
+    answers = Counter((row["flagged"], row["contrarian"]) for row in drawn[:counted])
+    flagged, others = (
+        Stratum(sizes[flag], answers[flag, True], answers[flag, False], answers[flag, None])
+        for flag in (True, False)
+    )
+    posts = sizes.total()
+    enough = counted >= min(SMALLEST_SIZE, posts)
+    return Result(
+        audit=audit,
+        posts=posts,
+        arrived=sum(row["posts"] for row in rows) - posts,
+        drawn=len(drawn),
+        answered=sum(row["answered"] for row in drawn),
+        counted=counted,
+        flagged=flagged,
+        others=others,
+        model_share=flagged.posts / posts if posts else None,
+        corrected=corrected_share(flagged, others) if enough else None,
+        reviews_alone=sample_share(flagged, others) if enough else None,
+    )
+
+
+def results_for(store: Store, selection: Selection) -> list[Result]:
+    """Of the audits that span the selection's days and have a number, most answers first.
+
+    The order never depends on what they found.
+    """
+    found = [
+        result(store, audit, selection)
+        for audit in audits(store, selection.dataset)
+        if not store.rows(
+            _OUTSIDE, **selection.values, audit_first=audit.first, audit_last=audit.last
+        )
+    ]
+    usable = [each for each in found if each.corrected and not each.is_outdated]
+    return sorted(usable, key=lambda each: -each.counted)
+
+
+def result_for(store: Store, selection: Selection) -> Result | None:
+    """The one to publish. With None, the share is only the model's estimate."""
+    return next(iter(results_for(store, selection)), None)

@@ -1,0 +1,1 @@
+"""What reviewers say of posts, beside what the model says."""
