@@ -40,6 +40,8 @@ class Score:
     measure: str
     value: float
     rows: int
+    low: float | None = None  # of a 95% interval
+    high: float | None = None
 
 
 def evaluate(
