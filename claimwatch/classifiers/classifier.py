@@ -1,29 +1,26 @@
 """Augmented CARDS: is a post contrarian, and if so which claim; and its stance and hate."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from hashlib import blake2b
+from itertools import islice
+from typing import TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
 
-from claimwatch.classifiers import language
-from claimwatch.classifiers.encoder import GRAPH_FILE, TOKENIZER_FILE, Encoder
-from claimwatch.classifiers.taxonomy import HEADS, NO_CLAIM, STANCES
-from claimwatch.classifiers.text import has_words, prepare
-from claimwatch.errors import UserError
+from claimwatch.classifiers import catalogue, reading
+from claimwatch.classifiers.hardware import Hardware
+from claimwatch.classifiers.model import Probabilities, load
+from claimwatch.classifiers.taxonomy import COLUMNS, HEADS, NO_CLAIM, STANCES, column
+from claimwatch.errors import needs_extra
 
-SHIPPED = Path(__file__).with_name("weights")
-MANIFEST_FILE = "model.json"
-_OFF_TOPIC = STANCES.index("off_topic")
+_RUNNERS_UP = 2
+_REMEMBERED = 30_000  # texts whose labels are kept, since most reposts come soon after the post
 
 
-@dataclass(frozen=True)
-class Thresholds:
-    contrarian: float
-    hate: float
-    off_topic: float
+class RunnerUp(TypedDict):
+    claim: str
+    p: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +31,8 @@ class Labels:
     p_contrarian: float | None = None
     contrarian: bool | None = None
     claim: str | None = None
+    p_claim: float | None = None  # given that the post is contrarian, as are the runners-up's
+    runners_up: tuple[RunnerUp, ...] | None = None
     stance: str | None = None
     hate: bool | None = None
     hate_target: str | None = None
@@ -43,60 +42,100 @@ class Labels:
 
 class Classifier:
     def __init__(self, model: str = "default", threads: int | None = None) -> None:
-        """`model` is "default", or a folder that `claimwatch train` wrote."""
-        folder = SHIPPED if model == "default" else Path(model)
-        for name in (MANIFEST_FILE, GRAPH_FILE, TOKENIZER_FILE):
-            if not (folder / name).is_file():
-                raise UserError(
-                    f"There is no model '{model}': {folder / name} is missing. "
-                    "--model takes 'default', or a folder that `claimwatch train` wrote."
-                )
-        manifest = json.loads((folder / MANIFEST_FILE).read_text("utf-8"))
-        self.version: str = manifest["version"]
-        self._thresholds = Thresholds(**manifest["thresholds"])
-        self._encoder = Encoder(folder, threads)
+        """`model` is "default", "accurate", "paper", or a folder that `claimwatch train` wrote."""
+        folder, manifest = catalogue.find(model)
+        hardware = Hardware()
+        device, threads = hardware.torch_device(), threads or hardware.threads
+        self.version = catalogue.version_of(model)
+        self._two_stages = None
+        if manifest.kind == "paper":
+            with needs_extra("torch", "The paper's model"):
+                from claimwatch.classifiers.engines.paper import TwoStages
+
+            threshold = manifest.thresholds.contrarian
+            self._two_stages = TwoStages(manifest.checkpoints, device, threshold)
+            folder, manifest = catalogue.find("default")  # for stance, hate and topic
+            manifest.thresholds.contrarian = threshold
+        self.model = load(folder, manifest, device, threads)
+        self._thresholds = manifest.thresholds
+        self._readers = max(1, threads - 1) if device == "cuda" else 1
+        self._recent: dict[bytes, Labels] = {}
 
     def classify(self, texts: Sequence[str]) -> list[Labels]:
         """Labels for each raw text, in order. They depend on that text alone."""
-        return self.classify_prepared([prepare(text) for text in texts])
+        if len(self._recent) > _REMEMBERED:
+            self._recent = {}
+        recent = self._recent
+        keys = {text: _digest(text) for text in texts}
+        new = [text for text, key in keys.items() if key not in recent]
+        waiting = iter(new)
+        for read in reading.read_ahead(self.model.tokenizer_file, new, self._readers):
+            part = list(islice(waiting, len(read.prepared)))
+            recent.update(zip(map(keys.__getitem__, part), self._label(part, read), strict=True))
+        return [recent[keys[text]] for text in texts]
 
-    def classify_prepared(self, texts: Sequence[str]) -> list[Labels]:
-        """The same, for a caller that already has each text's `prepare`."""
-        labels = {}
-        readable = {}
-        for text in dict.fromkeys(texts):
-            if not has_words(text):
-                labels[text] = Labels(model=self.version, not_scored="empty")
-            elif (code := language.identify(text)) in (language.ENGLISH, None):
-                readable[text] = code
-            else:
-                labels[text] = Labels(model=self.version, language=code, not_scored="language")
-        heads = self._encoder.probabilities(list(readable))
-        for row, (text, code) in enumerate(readable.items()):
-            labels[text] = self._decide({head: heads[head][row] for head in HEADS}, code)
-        return [labels[text] for text in texts]
+    def _label(self, texts: Sequence[str], read: reading.Reading) -> list[Labels]:
+        p = self.model.probabilities([read.prepared[n] for n in read.readable], read.windows)
+        if self._two_stages:
+            self._two_stages.overwrite(p, [texts[n] for n in read.readable])
+        decided = self._decide(p, [read.languages[n] for n in read.readable])
+        labels = dict(zip(read.readable, decided, strict=True))
+        return [
+            labels.get(number)
+            or Labels(model=self.version, language=code, not_scored="language" if code else "empty")
+            for number, code in enumerate(read.languages)
+        ]
 
-    def _decide(self, p: dict[str, NDArray[np.float64]], code: str | None) -> Labels:
-        p_contrarian = float(p["contrarian"][1])
+    def _decide(self, p: Probabilities, languages: list[str | None]) -> list[Labels]:
+        p_contrarian = p[:, column("contrarian", "yes")]
         contrarian = p_contrarian >= self._thresholds.contrarian
-        hate = bool(p["hate"][1] >= self._thresholds.hate)
-        target = HEADS["hate_target"][p["hate_target"].argmax()] if hate else None
-        if not contrarian and p["stance"][_OFF_TOPIC] >= self._thresholds.off_topic:
-            return Labels(
-                model=self.version,
-                language=code,
-                not_scored="off_topic",
-                stance="off_topic",
-                hate=hate,
-                hate_target=target,
+        off_topic = p[:, column("stance", "off_topic")] >= self._thresholds.off_topic
+        hate = p[:, column("hate", "yes")] >= self._thresholds.hate
+        targets = np.take(HEADS["hate_target"], p[:, COLUMNS["hate_target"]].argmax(axis=1))
+        on_topic_stances = p[:, COLUMNS["stance"]][:, : STANCES.index("off_topic")]
+        claims = iter(_ranked_claims(p[contrarian]))
+        labels = []
+        for code, chance, flagged, unscored, stance, hateful, target in zip(
+            languages,
+            p_contrarian.round(4).tolist(),
+            contrarian.tolist(),
+            (off_topic & ~contrarian).tolist(),
+            np.take(STANCES, on_topic_stances.argmax(axis=1)).tolist(),
+            hate.tolist(),
+            targets.tolist(),
+            strict=True,
+        ):
+            best, *others = next(claims) if flagged else (None,)
+            labels.append(
+                Labels(
+                    model=self.version,
+                    language=code,
+                    p_contrarian=None if unscored else chance,
+                    contrarian=None if unscored else flagged,
+                    claim=None if unscored else best["claim"] if best else NO_CLAIM,
+                    p_claim=best["p"] if best else None,
+                    runners_up=None if unscored else tuple(filter(None, others)),
+                    stance="off_topic" if unscored else stance,
+                    hate=hateful,
+                    hate_target=target if hateful else None,
+                    not_scored="off_topic" if unscored else None,
+                )
             )
-        return Labels(
-            model=self.version,
-            language=code,
-            p_contrarian=round(p_contrarian, 4),
-            contrarian=contrarian,
-            claim=HEADS["claim"][p["claim"].argmax()] if contrarian else NO_CLAIM,
-            stance=STANCES[p["stance"][:_OFF_TOPIC].argmax()],
-            hate=hate,
-            hate_target=target,
+        return labels
+
+
+def _ranked_claims(p: Probabilities) -> list[list[RunnerUp]]:
+    chances = p[:, COLUMNS["claim"]]
+    order = np.argsort(-chances, axis=1, kind="stable")[:, : 1 + _RUNNERS_UP]
+    return [
+        [{"claim": claim, "p": chance} for claim, chance in zip(*row, strict=True)]
+        for row in zip(
+            np.take(HEADS["claim"], order).tolist(),
+            np.take_along_axis(chances, order, axis=1).round(4).tolist(),
+            strict=True,
         )
+    ]
+
+
+def _digest(text: str) -> bytes:
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()

@@ -1,24 +1,24 @@
-"""The labelled sets, translated into this project's labels and split for training and scoring."""
+"""Read the sets from a folder, keeping every held-out text away from training."""
 
 import csv
-import math
+import gzip
 import re
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 
-from claimwatch.classifiers.taxonomy import CLAIMS, NO_CLAIM
-from claimwatch.classifiers.text import prepare
+from claimwatch.classifiers.sets import CASE_MARKS, SOURCES, Allowed, Row, from_letters
+from claimwatch.classifiers.text import has_words, prepare
 from claimwatch.errors import UserError
 
-Row = Mapping[str, str]
-# For each head, the classes that the source's label allows. Sources draw their lines in different
-# places, so a label may allow several; a head that is absent is unknown.
-Allowed = dict[str, tuple[str, ...]]
-
-_ABOUT_CLIMATE = re.compile(r"climate|warming|carbon|fossil|energy|\bepa\b|environment", re.I)
+INVENTED, ADDED = "invented", "added_labels"
+_BUNDLED = Path(__file__).with_name("training") / "data"
+_UNLABELLED_FILES = ("tweets_2022.csv.gz", "davidson.csv")
 _NOT_A_LETTER = re.compile(r"[^a-z]+")
+_TELLING_LETTERS = 80  # texts that start alike for this long are copies, however they end
 
 
 @dataclass(frozen=True)
@@ -27,118 +27,101 @@ class Example:
     split: str
     text: str
     allowed: Allowed
+    marks: tuple[str, ...] = ()  # those of `sets.CASE_MARKS` that the row has
+
+    @cached_property
+    def prepared(self) -> str:
+        return prepare(self.text)
 
 
 @dataclass(frozen=True)
-class Source:
-    labelled_by: str
-    translate: Callable[[Row], Allowed]
-    validation_share: float = 0.0  # cut from train, for a set that has no validation rows
+class Corpus:
+    train: list[Example]
+    validation: list[Example]
+    unlabelled: list[str]  # prepared
 
 
-def _claim(code: str) -> Allowed:
-    if code == NO_CLAIM:
-        return {"contrarian": ("no",)}
-    contrarian: Allowed = {"contrarian": ("yes",), "stance": ("oppose",)}
-    return contrarian | {"claim": (code,)} if code in CLAIMS else contrarian
+def held_out(folder: Path, split: str) -> list[Example]:
+    """The rows of every set's "validation" or "test" split."""
+    return [e for name in SOURCES for e in _examples(folder, name) if e.split == split]
 
 
-def _cards(row: Row) -> Allowed:
-    allowed = _claim(row["claim"])
-    return allowed | {"claim": ("5_2", "5_3")} if row["claim"] == "5_2" else allowed
-
-
-def _flicc(row: Row) -> Allowed:
-    return _claim(row["claim"]) if row["claim"] else {}
-
-
-def _waterloo(row: Row) -> Allowed:
-    stances = {"anti": ("oppose",), "pro": ("support", "neutral"), "news": ("neutral", "support")}
-    allowed: Allowed = {"contrarian": ("yes",) if row["label"] == "anti" else ("no",)}
-    return allowed | {"stance": stances[row["label"]]} if row["label"] in stances else allowed
-
-
-def _model_labelled(row: Row) -> Allowed:
-    allowed = _claim(row["claim"]) if row["claim"] else {}
-    allowed |= {"stance": (row["stance"],), "hate": ("yes",) if row["hate"] == "1" else ("no",)}
-    return allowed | {"hate_target": (row["hate_target"],)} if row["hate_target"] else allowed
-
-
-def _general_abuse(row: Row, targets: tuple[str, ...]) -> Allowed:
-    allowed: Allowed = {"hate": ("yes",), "hate_target": targets} if targets else {"hate": ("no",)}
-    if _ABOUT_CLIMATE.search(row["text"]):
-        return allowed
-    return allowed | {"contrarian": ("no",), "stance": ("off_topic",)}
-
-
-def _olid(row: Row) -> Allowed:
-    targets = {
-        "IND": ("individual",),
-        "GRP": ("community", "organization"),
-        "OTH": ("organization",),
+def load(folder: Path) -> Corpus:
+    """Nothing to train on, labelled or not, starts with the words of a validation or test row."""
+    examples = [example for name in SOURCES for example in _examples(folder, name)]
+    barred = {_words(e.prepared) for e in examples if e.split != "train"}
+    barred |= {  # the whole tweets that the expert set's excerpts are from
+        _words(prepare(row.get("original_text", "")))
+        for row in _rows(folder / "expert_tweets.csv")
+        if row.get("split") == "test"
     }
-    return _general_abuse(row, targets.get(row["target"], ()))
-
-
-def _hatexplain(row: Row) -> Allowed:
-    if row["label"] == "offensive":  # holds both attacks and plain swearing
-        return {}
-    return _general_abuse(row, ("community",) if row["label"] == "hatespeech" else ())
-
-
-SOURCES = {
-    "cards": Source("people", _cards),
-    "flicc": Source("people", _flicc),
-    "expert_tweets": Source("people", lambda row: _claim(row["claim"])),
-    "waterloo": Source("people", _waterloo, validation_share=0.08),
-    "model_labelled_2022": Source("a model", _model_labelled),
-    "olid": Source("people", _olid),
-    "hatexplain": Source("people", _hatexplain),
-}
-
-# CARDS train kept every contrarian paragraph but only 2,866 of the 16,302 others.
-CARDS_EXCESS_LOG_ODDS = math.log(16_302 / 2_866)
-
-
-def load(folder: Path) -> list[Example]:
-    """Read every source. No training row shares its words with a validation or test row."""
-    examples = [example for name in SOURCES for example in _read(folder, name)]
-    held_out = {_words(e.text) for e in examples if e.split != "train"}
+    others = [row["text"] for name in _UNLABELLED_FILES for row in _rows(folder / name)]
+    train = [e for e in examples if e.split == "train"]
+    train += _added_labels(others + [e.text for e in train]) + invented()
     # FLICC tells 5_3 from 5_2 on paragraphs where CARDS does not, so its row replaces CARDS's.
-    in_flicc = {_words(e.text) for e in examples if e.source == "flicc"}
-    return [
+    in_flicc = {e.prepared for e in train if e.source == "flicc"}
+    train = [
         e
-        for e in examples
-        if e.split != "train"
-        or not (
-            (words := _words(e.text)) in held_out or (e.source == "cards" and words in in_flicc)
-        )
+        for e in train
+        if _words(e.prepared) not in barred and not (e.source == "cards" and e.prepared in in_flicc)
+    ]
+    barred |= {_words(e.prepared) for e in train}
+    unlabelled = {_words(text): text for text in map(prepare, others) if has_words(text)}
+    return Corpus(
+        train,
+        [e for e in examples if e.split == "validation"],
+        [text for words, text in unlabelled.items() if words not in barred],
+    )
+
+
+def invented() -> list[Example]:
+    return [
+        Example(INVENTED, "train", row["text"], from_letters(row))
+        for path in sorted(_BUNDLED.glob("invented_*.tsv"))
+        for row in _rows(path)
     ]
 
 
-def _read(folder: Path, name: str) -> list[Example]:
-    path = folder / f"{name}.csv"
+def _added_labels(texts: list[str]) -> list[Example]:
+    """These labels come with claimwatch, and their texts do not."""
+    labels = {row["digest"]: from_letters(row) for row in _rows(_BUNDLED / "added_labels.tsv")}
+    return [
+        Example(ADDED, "train", text, allowed)
+        for text in dict.fromkeys(texts)
+        if (allowed := labels.get(sha256(text.encode()).hexdigest()[:12]))
+    ]
+
+
+def _examples(folder: Path, name: str) -> Iterator[Example]:
+    path, source = folder / f"{name}.csv", SOURCES[name]
+    for row in _rows(path):
+        try:
+            text, allowed = row["text"], source.translate(row)
+        except KeyError as column:
+            raise UserError(f"{path} has no column {column}.") from None
+        split = row.get("split", "train")
+        if split == "train" and source.validation_share and _chance(text) < source.validation_share:
+            split = "validation"
+        if allowed and text.strip():
+            marks = tuple(mark for mark in CASE_MARKS if row.get(mark) == "1")
+            yield Example(name, split, text, allowed, marks)
+
+
+def _rows(path: Path) -> Iterator[Row]:
     if not path.is_file():
-        raise UserError(f"{path} is missing. docs/model-card.md lists the files that --data needs.")
-    source = SOURCES[name]
-    examples = []
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        for row in csv.DictReader(file):
-            try:
-                text, allowed = row["text"], source.translate(row)
-            except KeyError as column:
-                raise UserError(f"{path} has no column {column}.") from None
-            split = row.get("split", "train")
-            if split == "train" and _stable_fraction(text) < source.validation_share:
-                split = "validation"
-            if allowed and text.strip():
-                examples.append(Example(name, split, text, allowed))
-    return examples
+        raise UserError(f"{path} is missing. docs/training.md lists the files that --data needs.")
+    opener = gzip.open if path.suffix == ".gz" else open
+    with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
+        if path.suffix == ".tsv":
+            yield from csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+        else:
+            yield from csv.DictReader(file)
 
 
-def _words(text: str) -> str:
-    return _NOT_A_LETTER.sub("", prepare(text).lower())
+def _words(prepared: str, letters: int | None = _TELLING_LETTERS) -> str:
+    return _NOT_A_LETTER.sub("", prepared.lower())[:letters]
 
 
-def _stable_fraction(text: str) -> float:
-    return zlib.crc32(_words(text).encode()) / 2**32
+def _chance(text: str) -> float:
+    """From 0 to 1, and the same for every copy of a text."""
+    return zlib.crc32(_words(prepare(text), None).encode()) / 2**32

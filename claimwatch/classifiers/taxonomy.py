@@ -1,5 +1,7 @@
 """What the classifiers can say: the CARDS claims (Coan et al. 2021), stances and hate targets."""
 
+from itertools import accumulate
+
 NO_CLAIM = "0_0"
 
 FAMILIES = {
@@ -41,4 +43,21 @@ HEADS: dict[str, tuple[str, ...]] = {
     "stance": STANCES,
     "hate": ("no", "yes"),
     "hate_target": HATE_TARGETS,
+    # Which labelled set a text reads like. Calibration uses it to undo each set's own prior.
+    "source": ("other", "cards", "waterloo"),
+    # CASE 2024's own definitions, for comparison with its published results. Users never see them.
+    "case_hate": ("no_hate", "hate"),
+    "case_target": HATE_TARGETS,
+    "case_stance": ("support", "oppose", "neutral"),
 }
+
+# A model gives one row of numbers for a text. These are each head's columns in it.
+OUTPUTS = sum(map(len, HEADS.values()))
+COLUMNS = {
+    head: slice(end - len(HEADS[head]), end)
+    for head, end in zip(HEADS, accumulate(map(len, HEADS.values())), strict=True)
+}
+
+
+def column(head: str, label: str) -> int:
+    return COLUMNS[head].start + HEADS[head].index(label)

@@ -1,1 +1,1 @@
-"""Fine-tuning and export of the default model. Needs the `torch` extra."""
+"""Fine-tuning, distillation and export of models. Needs the `torch` extra."""

@@ -1,57 +1,145 @@
-"""From labelled sets to a model folder: fit, refit, export, then choose thresholds."""
+"""From a corpus to a model folder: fit, calibrate, export, then choose thresholds."""
 
 import hashlib
-import json
 import random
-from collections.abc import Callable
+import shutil
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
 import onnx
+import torch
 from tokenizers import Tokenizer
-from transformers import AutoTokenizer
 
-from claimwatch.classifiers import corpus
-from claimwatch.classifiers.classifier import MANIFEST_FILE
-from claimwatch.classifiers.encoder import GRAPH_FILE, TOKENIZER_FILE, Encoder
-from claimwatch.classifiers.text import prepare
-from claimwatch.classifiers.training import thresholds
+from claimwatch.classifiers import catalogue, model
+from claimwatch.classifiers.catalogue import Manifest
+from claimwatch.classifiers.corpus import Corpus
+from claimwatch.classifiers.engines import compact, hub
+from claimwatch.classifiers.engines.adapted import Adapted
+from claimwatch.classifiers.hardware import Hardware
+from claimwatch.classifiers.training import as_published, lessons, shrink, thresholds
+from claimwatch.classifiers.training.calibrate import calibrate
 from claimwatch.classifiers.training.export import export
-from claimwatch.classifiers.training.fit import Recipe, fit
-from claimwatch.classifiers.training.refit import refit_contrarian
+from claimwatch.classifiers.training.fit import fit, predict
+from claimwatch.classifiers.training.losses import FromTeacher
+from claimwatch.classifiers.training.mixture import mix
+from claimwatch.classifiers.training.recipe import Progress, Recipe
+from claimwatch.classifiers.windows import WINDOW_TOKENS, TokenizerFile, tokenise
+from claimwatch.errors import UserError
 
-MAX_TOKENS = 256
-_CALIBRATION_ROWS = 400
+_SAMPLE_ROWS = 300
+_WORK_FILES = ("checkpoint.pt", "lessons.pt", *(f"{name}.pt" for name in as_published.FOLDERS))
+
+Network = compact.Compact | Adapted
 
 
-def build(data: Path, folder: Path, recipe: Recipe, on_step: Callable[[int, int], None]) -> str:
+def build(corpus: Corpus, folder: Path, recipe: Recipe, progress: Progress) -> str:
     """Write the model into `folder` and return its version."""
-    examples = corpus.load(data)
-    train = [example for example in examples if example.split == "train"]
-    validation = [example for example in examples if example.split == "validation"]
-    tokenizer: Tokenizer = AutoTokenizer.from_pretrained(recipe.encoder).backend_tokenizer
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(MAX_TOKENS)
+    manifest = Manifest(kind=recipe.kind, version="", recipe=asdict(recipe))
+    if recipe.kind == "paper":
+        _open(folder)
+        manifest.checkpoints = list(as_published.FOLDERS)
+        device = Hardware().torch_device()
+        return _seal(folder, manifest, as_published.train(corpus, folder, recipe, device, progress))
+    if recipe.teacher:
+        _with_every_head(recipe.teacher)
+    network, tokenizer, manifest.checkpoints = _start(recipe, corpus)
+    _open(folder)
+    _train(network, tokenizer, corpus, folder, recipe, progress)
+    unseen = tokenise(tokenizer, [e.prepared for e in corpus.validation], WINDOW_TOKENS)
+    calibrate(network.head, predict(network, unseen), corpus.validation)
+    return _seal(folder, manifest, _save(network, tokenizer, folder), corpus)
+
+
+def combine(members: Sequence[str], corpus: Corpus, folder: Path) -> str:
+    """Write an ensemble, which holds a copy of each member, and return its version."""
+    found = {member.version: path for path, member in map(_with_every_head, members)}
+    _open(folder)
+    for name, path in found.items():
+        shutil.copytree(path, folder / name, dirs_exist_ok=True)
+    manifest = Manifest(kind="ensemble", version="", members=list(found))
+    return _seal(folder, manifest, repr(manifest.members).encode(), corpus)
+
+
+def _with_every_head(name: str) -> tuple[Path, Manifest]:
+    folder, manifest = catalogue.find(name)
+    if manifest.kind == "paper":
+        raise UserError(f"{name} has no stance or hate of its own, so it cannot be used here.")
+    return folder, manifest
+
+
+def _open(folder: Path) -> None:
+    """The manifest goes first and returns last, so that a half-written folder is no model."""
     folder.mkdir(parents=True, exist_ok=True)
-    checkpoint = folder / "checkpoint.pt"
-    network = fit(train, tokenizer, recipe, checkpoint, on_step)
+    (folder / catalogue.MANIFEST_FILE).unlink(missing_ok=True)
 
-    def tokens(example: corpus.Example) -> list[int]:
-        return list(tokenizer.encode(prepare(example.text)).ids)
 
-    known = [example for example in validation if "contrarian" in example.allowed]
-    refit_contrarian(network, [(tokens(e), e.allowed["contrarian"] == ("yes",)) for e in known])
+def _seal(folder: Path, manifest: Manifest, weights: bytes, corpus: Corpus | None = None) -> str:
+    """Choose thresholds on the corpus's validation rows, with the weights as they were saved."""
+    manifest.version = hashlib.sha256(weights).hexdigest()
+    if corpus:
+        hardware = Hardware()
+        saved = model.load(folder, manifest, hardware.torch_device(), hardware.threads)
+        p = saved.probabilities([example.prepared for example in corpus.validation])
+        manifest.thresholds = thresholds.choose(p, corpus.validation)
+    digest = hashlib.sha256(weights + repr(manifest.thresholds).encode()).hexdigest()
+    manifest.version = f"{manifest.kind}-{digest[:8]}"
+    text = manifest.model_dump_json(indent=2, exclude_defaults=True) + "\n"
+    (folder / catalogue.MANIFEST_FILE).write_text(text, "utf-8")
+    for name in _WORK_FILES:
+        (folder / name).unlink(missing_ok=True)
+    return manifest.version
 
-    # The manifest goes first and returns last, so that a half-written folder is no model at all.
-    (folder / MANIFEST_FILE).unlink(missing_ok=True)
-    sample = random.Random(recipe.seed).sample(train, min(_CALIBRATION_ROWS, len(train)))
-    graph = export(network, [tokens(example) for example in sample])
-    onnx.save(graph, folder / GRAPH_FILE)
-    tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
-    chosen = thresholds.choose(Encoder(folder), validation)
-    digest = hashlib.sha256(graph.SerializeToString() + repr(chosen).encode()).hexdigest()
-    version = f"{Path(recipe.encoder).name}-{digest[:8]}"
-    manifest = {"version": version, "thresholds": asdict(chosen), "recipe": asdict(recipe)}
-    (folder / MANIFEST_FILE).write_text(json.dumps(manifest, indent=2) + "\n", "utf-8")
-    checkpoint.unlink()
-    return version
+
+def _train(
+    network: Network,
+    tokenizer: Tokenizer,
+    corpus: Corpus,
+    folder: Path,
+    recipe: Recipe,
+    progress: Progress,
+) -> None:
+    hardware = Hardware()
+    device = hardware.torch_device()
+    loss: torch.nn.Module
+    if recipe.teacher:
+        cache = folder / "lessons.pt"
+        taught = lessons.gather(corpus, recipe, device, hardware.threads, cache, progress)
+        texts, loss, chances = taught.texts, FromTeacher(taught.logits), None
+    else:
+        texts, loss, chances = mix(corpus.train)
+    windows = tokenise(tokenizer, texts, WINDOW_TOKENS)
+    with progress("Training") as on_step:
+        fit(network.to(device), windows, loss, recipe, folder / "checkpoint.pt", on_step, chances)
+
+
+def _start(recipe: Recipe, corpus: Corpus) -> tuple[Network, Tokenizer, list[str]]:
+    """The network to train, its tokenizer, and the checkpoints that it will need."""
+    torch.manual_seed(recipe.seed)
+    name = recipe.encoder
+    if name in catalogue.NAMES or (Path(name) / catalogue.MANIFEST_FILE).exists():
+        folder, manifest = catalogue.find(name)
+        if manifest.kind != recipe.kind:
+            raise UserError(f"{name} is of the kind '{manifest.kind}', and not '{recipe.kind}'.")
+        if manifest.kind == "compact":
+            tokenizer = TokenizerFile(folder / catalogue.TOKENIZER_FILE, manifest.version).load()
+            return compact.load(folder / catalogue.GRAPH_FILE), tokenizer, []
+        [encoder] = manifest.checkpoints
+        adapted = Adapted(encoder).load(folder / catalogue.ADAPTER_FILE)
+        return adapted, hub.tokenizer(encoder), [encoder]
+    tokenizer = hub.tokenizer(name)
+    if recipe.kind == "adapter":
+        lasting_name = str(Path(name).resolve()) if Path(name).is_dir() else name
+        return Adapted(name), tokenizer, [lasting_name]
+    sample = random.Random(recipe.seed).choices(corpus.train, k=_SAMPLE_ROWS)
+    windows = tokenise(tokenizer, [example.prepared for example in sample], WINDOW_TOKENS)
+    return shrink.from_encoder(name, windows, recipe.full_size), tokenizer, []
+
+
+def _save(network: Network, tokenizer: Tokenizer, folder: Path) -> bytes:
+    if isinstance(network, Adapted):
+        network.save(path := folder / catalogue.ADAPTER_FILE)
+    else:
+        onnx.save(export(network.cpu()), path := folder / catalogue.GRAPH_FILE)
+        tokenizer.save(str(folder / catalogue.TOKENIZER_FILE), pretty=False)
+    return path.read_bytes()

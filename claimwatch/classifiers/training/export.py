@@ -1,84 +1,54 @@
-"""Write a trained network as an int8 ONNX graph whose scales are fixed at export.
+"""Write a trained network as an int8 ONNX graph with fixed scales.
 
 Fixed scales keep a post's result apart from its neighbours in a batch. The graph takes no padding
 and no mask: the caller batches texts of equal length. Weights are named for their torch modules.
 """
 
-from collections.abc import Sequence
-from functools import partial
+import json
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import onnx
-import torch
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
-from torch import Tensor, nn
 
-from claimwatch.classifiers.network import Network
+from claimwatch.classifiers.engines.compact import EPSILON, Compact
+from claimwatch.classifiers.taxonomy import OUTPUTS
 
 # AVX2 multiplies bytes in pairs into 16 bits, which overflows if weights use their whole range.
 WEIGHT_LIMIT = 64
 _RUNTIME_OPS = {"MatMulIntegerToFloat", "MultiHeadAttention"}
-# How much of a channel's size moves from the input into the weights. Chosen on training text.
-_SMOOTHING = 0.75
-
-Ranges = dict[str, tuple[Tensor, Tensor]]
+_LOWEST_GELU = -0.17
 
 
-def export(network: Network, calibration: Sequence[list[int]]) -> onnx.ModelProto:
-    """`calibration` is tokenised training text, from which the range of each input is taken."""
-    graph = _Graph(network, _input_ranges(network, calibration))
+def export(network: Compact) -> onnx.ModelProto:
+    graph = _Graph(network)
     states = graph.embed("ids")
-    for number in range(network.encoder.config.num_hidden_layers):
-        states = graph.layer(states, f"encoder.encoder.layer.{number}")
+    for number, merges in enumerate(network.shape.merges):
+        states = graph.layer(states, f"layers.{number}", merges)
     # ReduceMean and Gemm add up in another order for one post than for several. These two do not.
     pooled = graph.op("GlobalAveragePool", graph.op("Transpose", states, perm=[0, 2, 1]))
-    outputs = []
-    for head in network.heads:
-        weight, bias = graph.weight_and_bias(f"heads.{head}")
-        logits = graph.op("Conv", pooled, graph.op("Unsqueeze", weight, np.array([2])), bias)
-        graph.nodes.append(helper.make_node("Flatten", [logits], [head]))
-        outputs.append(helper.make_tensor_value_info(head, TensorProto.FLOAT, ["posts", None]))
+    weight, bias = graph.weight_and_bias("head")
+    weight = graph.op("Unsqueeze", weight, np.array([2]))
+    flat = graph.op("Flatten", graph.op("Conv", pooled, weight, bias))
+    logits = helper.make_tensor_value_info(flat, TensorProto.FLOAT, ["posts", OUTPUTS])
     ids = helper.make_tensor_value_info("ids", TensorProto.INT64, ["posts", "tokens"])
     model = helper.make_model(
-        helper.make_graph(graph.nodes, "claimwatch", [ids], outputs, graph.constants),
+        helper.make_graph(graph.nodes, "claimwatch", [ids], [logits], graph.constants),
         opset_imports=[helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)],
         ir_version=10,
     )
-    helper.set_model_props(model, {"config": network.encoder.config.to_json_string()})
+    helper.set_model_props(model, {"shape": json.dumps(asdict(network.shape))})
     return model
 
 
-def _input_ranges(network: Network, calibration: Sequence[list[int]]) -> Ranges:
-    """The lowest and highest value that each channel of each linear layer's input took."""
-    ranges: Ranges = {}
-
-    def note(name: str, _module: nn.Module, inputs: tuple[Tensor]) -> None:
-        low, high = inputs[0].flatten(end_dim=-2).aminmax(dim=0)
-        seen_low, seen_high = ranges.get(name, (low, high))
-        ranges[name] = (low.minimum(seen_low), high.maximum(seen_high))
-
-    hooks = [
-        module.register_forward_pre_hook(partial(note, name))
-        for name, module in network.named_modules()
-        if isinstance(module, nn.Linear)
-    ]
-    with torch.no_grad():
-        for tokens in calibration:
-            network([tokens])
-    for hook in hooks:
-        hook.remove()
-    return ranges
-
-
 class _Graph:
-    def __init__(self, network: Network, ranges: Ranges) -> None:
+    def __init__(self, network: Compact) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
-        self._config = network.encoder.config
+        self._shape = network.shape
         self._weights = {name: value.numpy() for name, value in network.state_dict().items()}
-        self._ranges = ranges
 
     def op(self, kind: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
         names = [item if isinstance(item, str) else self._constant(item) for item in inputs]
@@ -91,7 +61,7 @@ class _Graph:
         return [self._parameter(f"{module}.weight"), self._parameter(f"{module}.bias")]
 
     def embed(self, ids: str) -> str:
-        name = "encoder.embeddings.word_embeddings.weight"
+        name = "words.weight"
         table, scales = _quantise_rows(self._weights[name], 127)
         words = self.op(
             "Mul",
@@ -100,56 +70,47 @@ class _Graph:
             ),
             self.op("Gather", self._constant(scales[:, None], f"{name}.scale"), ids),
         )
-        segment, position = (
-            self._parameter(f"encoder.embeddings.{kind}_embeddings.weight")
-            for kind in ("token_type", "position")
-        )
-        offsets = self.op(
-            "Add",
-            self.op("Gather", segment, np.array(0)),
-            self.op("Slice", position, np.array([0]), self.op("Shape", ids, start=1)),
-        )
-        return self._add_and_normalise(words, offsets, "encoder.embeddings")
+        length = self.op("Shape", ids, start=1)
+        positions = self.op("Slice", self._parameter("positions"), np.array([0]), length)
+        return self._add_and_normalise(words, positions, "norm")
 
-    def layer(self, states: str, name: str) -> str:
-        parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
-        attended = self.op(
-            "MultiHeadAttention",
-            *self._linears(states, *parts),
-            num_heads=self._config.num_attention_heads,
-        )
-        states = self._project_and_add(attended, states, f"{name}.attention.output")
-        widened = self.op("Gelu", *self._linears(states, f"{name}.intermediate.dense"))
-        return self._project_and_add(widened, states, f"{name}.output")
+    def layer(self, states: str, name: str, merges: bool) -> str:
+        query, key, value = (f"{name}.{part}" for part in ("query", "key", "value"))
+        if merges:
+            kept = self._merged(states)
+            parts = self._linears(kept, query) + self._linears(states, key, value)
+        else:
+            kept, parts = states, self._linears(states, query, key, value)
+        attended = self.op("MultiHeadAttention", *parts, num_heads=self._shape.attention_heads)
+        kept = self._project_and_add(attended, kept, f"{name}.mix")
+        widened = self.op("Gelu", *self._linears(kept, f"{name}.widen"))
+        return self._project_and_add(widened, kept, f"{name}.narrow")
+
+    def _merged(self, states: str) -> str:
+        """The mean of each pair of tokens. A last one with no partner is paired with itself."""
+        length = self.op("Gather", self.op("Shape", states), np.array(1))
+        firsts = self.op("Range", np.array(0), length, np.array(2))
+        last = self.op("Sub", length, np.array(1))
+        seconds = self.op("Min", self.op("Add", firsts, np.array(1)), last)
+        halves = [self.op("Gather", states, places, axis=1) for places in (firsts, seconds)]
+        return self.op("Mul", self.op("Add", *halves), np.array(0.5, np.float32))
 
     def _project_and_add(self, value: str, residual: str, name: str) -> str:
-        return self._add_and_normalise(self._linears(value, f"{name}.dense")[0], residual, name)
+        return self._add_and_normalise(self._linears(value, name)[0], residual, f"{name}_norm")
 
     def _add_and_normalise(self, value: str, other: str, name: str) -> str:
-        return self.op(
-            "LayerNormalization",
-            self.op("Add", value, other),
-            *self.weight_and_bias(f"{name}.LayerNorm"),
-            epsilon=self._config.layer_norm_eps,
-        )
+        total = self.op("Add", value, other)
+        return self.op("LayerNormalization", total, *self.weight_and_bias(name), epsilon=EPSILON)
 
     def _linears(self, value: str, *modules: str) -> list[str]:
-        """Apply linear layers that share an input, which is quantised once."""
-        low, high = (bound.numpy() for bound in self._ranges[modules[0]])
-        weights = [self._weights[f"{module}.weight"] for module in modules]
-        # A few channels are far larger than the rest and would use up the byte's range, so part of
-        # their size moves into the weights (SmoothQuant, Xiao et al. 2023).
-        reach = np.maximum(-low, high).clip(min=1e-3)
-        weight_reach = np.abs(np.concatenate(weights)).max(axis=0).clip(min=1e-6)
-        shrink = weight_reach ** (1 - _SMOOTHING) / reach**_SMOOTHING
-        lowest, highest = min((low * shrink).min(), 0), max((high * shrink).max(), 0)
-        step = np.array((highest - lowest) / 255, np.float32)
+        """Apply linear layers that share an input. Quantising it, once, also clamps it."""
+        lowest = _LOWEST_GELU if modules[0].endswith("narrow") else -self._shape.limit
+        step = np.array((self._shape.limit - lowest) / 255, np.float32)
         zero = np.array(np.round(-lowest / step), np.uint8)
-        copies = [self._constant(shrink, f"{module}.weight.input_scale") for module in modules]
-        quantised = self.op("QuantizeLinear", self.op("Mul", value, copies[0]), step, zero)
+        quantised = self.op("QuantizeLinear", value, step, zero)
         outputs = []
-        for module, weight in zip(modules, weights, strict=True):
-            table, scales = _quantise_rows(weight / shrink, WEIGHT_LIMIT)
+        for module in modules:
+            table, scales = _quantise_rows(self._weights[f"{module}.weight"], WEIGHT_LIMIT)
             outputs.append(
                 self.op(
                     "MatMulIntegerToFloat",

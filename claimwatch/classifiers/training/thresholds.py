@@ -6,45 +6,44 @@ import numpy as np
 from numpy.typing import NDArray
 
 from claimwatch.classifiers import scores
-from claimwatch.classifiers.classifier import Thresholds
+from claimwatch.classifiers.catalogue import Thresholds
 from claimwatch.classifiers.corpus import Example
-from claimwatch.classifiers.encoder import Encoder
-from claimwatch.classifiers.taxonomy import STANCES
-from claimwatch.classifiers.text import prepare
+from claimwatch.classifiers.model import Probabilities
+from claimwatch.classifiers.sets import RANDOM_POSTS
+from claimwatch.classifiers.taxonomy import column
 
 _CANDIDATES = np.arange(5, 96) / 100
 _NEIGHBOURS = 5  # candidates on each side that a score is averaged with, so that luck does not pick
-_RANDOM_POSTS = "model_labelled_2022"  # the one set sampled as a monitor meets posts
 _ON_TOPIC_KEPT = 0.995
+_SHARE_NOISE = 0.01
 
 
-def choose(encoder: Encoder, validation: Sequence[Example]) -> Thresholds:
-    p = encoder.probabilities([prepare(example.text) for example in validation])
-
+def choose(p: Probabilities, validation: Sequence[Example]) -> Thresholds:
     def curve(head: str, source: str, share_weight: float) -> NDArray[np.float64]:
-        """Macro F1 at each candidate, less a part of the error in the share."""
         rows = [i for i, e in enumerate(validation) if e.source == source and head in e.allowed]
         truth = [validation[row].allowed[head][0] for row in rows]
-        guesses = (np.where(p[head][rows, 1] >= cut, "yes", "no").tolist() for cut in _CANDIDATES)
-        return np.array(
-            [
-                scores.macro_f1(truth, guess) - share_weight * abs(scores.share_error(truth, guess))
-                for guess in guesses
-            ]
-        )
+        chances = p[rows, column(head, "yes")]
+        guesses = (np.where(chances >= cut, "yes", "no").tolist() for cut in _CANDIDATES)
+        return np.array([_worth(truth, guess, share_weight) for guess in guesses])
 
     sources = sorted({e.source for e in validation if "contrarian" in e.allowed})
     on_topic = [
         row
         for row, e in enumerate(validation)
-        if e.source == _RANDOM_POSTS and e.allowed["stance"] != ("off_topic",)
+        if e.source == RANDOM_POSTS and e.allowed["stance"] != ("off_topic",)
     ]
-    off_topic = np.quantile(p["stance"][on_topic, STANCES.index("off_topic")], _ON_TOPIC_KEPT)
+    off_topic = np.quantile(p[on_topic, column("stance", "off_topic")], _ON_TOPIC_KEPT)
     return Thresholds(
-        contrarian=_best(np.mean([curve("contrarian", s, s == _RANDOM_POSTS) for s in sources], 0)),
-        hate=_best(curve("hate", _RANDOM_POSTS, 1)),
+        contrarian=_best(np.mean([curve("contrarian", s, s == RANDOM_POSTS) for s in sources], 0)),
+        hate=_best(curve("hate", RANDOM_POSTS, 1)),
         off_topic=round(max(0.5, float(off_topic)), 2),
     )
+
+
+def _worth(truth: list[str], guess: list[str], share_weight: float) -> float:
+    """Macro F1, less the error in the share beyond what a sample of this size shows by chance."""
+    error = max(0, abs(scores.share_error(truth, guess)) - _SHARE_NOISE)
+    return scores.macro_f1(truth, guess) - share_weight * error
 
 
 def _best(curve: NDArray[np.float64]) -> float:

@@ -1,10 +1,9 @@
-from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from claimwatch.cli import options, output
+from claimwatch.cli import output
 from claimwatch.errors import needs_extra
 
 app = typer.Typer()
@@ -37,31 +36,3 @@ def train(
     with output.progress("Training") as on_progress:
         version = build(data, out, Recipe(encoder, epochs, seed), on_progress)
     output.note(f"Wrote {version}. Use it with --model {out}")
-
-
-@app.command(rich_help_panel="Models")
-def evaluate(
-    data: Data,
-    split: Annotated[Literal["test", "validation"], typer.Option()] = "test",
-    model: options.Model = "default",
-    json: options.Json = False,
-) -> None:
-    """Score a model on rows that it was not trained on."""
-    from claimwatch.classifiers import corpus, evaluation
-    from claimwatch.classifiers.classifier import Classifier
-
-    classifier = Classifier(model)
-    examples = [example for example in corpus.load(data) if example.split == split]
-    with output.progress("Scoring") as on_progress:
-        found = list(evaluation.evaluate(classifier, examples, on_progress))
-    if json:
-        output.print_json(asdict(score) | {"model": classifier.version} for score in found)
-        return
-    output.note(f"{classifier.version} on {split} rows")
-    output.print_table(
-        ("set", "labelled by", "task", "measure", "points", "rows"),
-        (
-            (s.set, s.labelled_by, s.task, s.measure, f"{100 * s.value:.1f}", f"{s.rows:,}")
-            for s in found
-        ),
-    )

@@ -1,0 +1,84 @@
+"""Run any of the torch networks. On a GPU: in half precision, with lengths in buckets."""
+
+import threading
+from contextlib import AbstractContextManager
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
+from claimwatch.classifiers.windows import Rows, Windows
+from claimwatch.errors import UserError
+
+BUCKET = 8
+_TOKENS_A_RUN = {"cpu": 2048, "cuda": 32_768}
+_TOKENS_A_CAPTURED_RUN = 8192  # which costs the same however few of its rows are used
+
+
+def attention_kernels() -> AbstractContextManager[None]:
+    """All but cuDNN's, which compiles anew for every shape of batch."""
+    kernels = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    return sdpa_kernel(kernels)  # type: ignore[no-any-return, unused-ignore]
+
+
+class TorchEngine:
+    def __init__(self, network: nn.Module, device: str, *, capture: bool = False) -> None:
+        """`network(ids, mask)` gives logits. One that never waits for the GPU can be captured."""
+        self._device = device
+        self._network = network.to(device, torch.half if device == "cuda" else torch.float).eval()
+        self._capture = capture and device == "cuda"
+        self._graphs: dict[int, _Captured] = {}
+        self._most_tokens = _TOKENS_A_CAPTURED_RUN if self._capture else _TOKENS_A_RUN[device]
+        self._tokens_a_run = self._most_tokens
+        self._lock = threading.Lock()  # a captured graph has one set of inputs
+
+    def logits(self, windows: Windows) -> NDArray[np.float32]:
+        with self._lock, torch.inference_mode(), attention_kernels():
+            while self._tokens_a_run:
+                try:
+                    return self._all_runs(windows)
+                except torch.OutOfMemoryError:
+                    self._tokens_a_run //= 2
+                self._graphs.clear()
+                torch.cuda.empty_cache()
+            self._tokens_a_run = self._most_tokens
+        raise UserError("The GPU has no memory left for even one post. Set CLAIMWATCH_DEVICE=cpu.")
+
+    def _all_runs(self, windows: Windows) -> NDArray[np.float32]:
+        runs = list(windows.runs(self._tokens_a_run, BUCKET if self._device == "cuda" else 1))
+        # Nothing is read back until every run is queued, so the GPU works while the next is padded.
+        outputs = torch.cat([self._run(*windows.padded(*run)) for run in runs])
+        order = np.concatenate([rows for rows, _ in runs]).argsort()
+        return outputs.float().cpu().numpy()[order]  # type: ignore[no-any-return, unused-ignore]
+
+    def _run(self, ids: Rows, mask: NDArray[np.bool_]) -> Tensor:
+        inputs = [torch.from_numpy(a).to(self._device, non_blocking=True) for a in (ids, mask)]
+        if not self._capture:
+            logits: Tensor = self._network(*inputs)
+            return logits
+        length = ids.shape[1]
+        if length not in self._graphs:
+            shape = (max(1, self._tokens_a_run // length), length)
+            self._graphs[length] = _Captured(self._network, shape, list(self._graphs.values()))
+        return self._graphs[length].replay(*inputs)
+
+
+class _Captured:
+    """A CUDA graph for one shape of batch. Fewer posts take the same kernels and get the same sums."""
+
+    def __init__(self, network: nn.Module, shape: tuple[int, int], others: list["_Captured"]):
+        self._ids = torch.zeros(shape, dtype=torch.long, device="cuda")
+        self._mask = torch.ones(shape, dtype=torch.bool, device="cuda")
+        network(self._ids, self._mask)  # libraries set themselves up, which cannot be captured
+        self.graph = torch.cuda.CUDAGraph()
+        pool = others[0].graph.pool() if others else None
+        with torch.cuda.graph(self.graph, pool, capture_error_mode="thread_local"):
+            self._logits: Tensor = network(self._ids, self._mask)
+
+    def replay(self, ids: Tensor, mask: Tensor) -> Tensor:
+        self._ids[: len(ids)] = ids
+        self._mask[: len(ids)] = mask
+        self.graph.replay()
+        return self._logits[: len(ids)].clone()  # the next graph may write over the pool
