@@ -1,12 +1,14 @@
-"""Write pages of posts to a file, in flat memory. Post text stays text in every format."""
+"""Pages of posts as the bytes of a file, in flat memory. Post text stays text in every format."""
 
 import csv
+import io
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pyarrow as pa
@@ -19,8 +21,11 @@ from claimwatch.times import date_text
 
 Pages = Iterable[list[dict[str, Any]]]
 
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+# Some spreadsheets take the full-width signs for the plain ones.
+_FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
 _ROWS_A_SHEET = 1_048_575  # Excel's limit, less the header
+_WIDTHS = {"id": 22, "created_at": 20, "observed_at": 20, "author": 18, "text": 80}
+_BYTES_A_CHUNK = 1 << 20
 _ARROW_TYPES = {
     str: pa.string(),
     float: pa.float64(),
@@ -29,68 +34,107 @@ _ARROW_TYPES = {
     datetime: pa.timestamp("ms", "UTC"),
     list: pa.list_(pa.string()),
 }
+SCHEMA = pa.schema({name: _ARROW_TYPES[kind] for name, kind in COLUMNS.items()})
 
 
-def _cell(value: object) -> object:
+def csv_bytes(columns: Collection[str], rows: Iterable[Mapping[str, Any]]) -> bytes:
+    """A whole small table, with the same care as an export."""
+    return b"".join(_csv(columns, [rows]))
+
+
+def _csv(columns: Collection[str], pages: Iterable[Iterable[Mapping[str, Any]]]) -> Iterator[bytes]:
+    yield _csv_lines([columns]).encode("utf-8-sig")  # the mark tells Excel that this is UTF-8
+    for page in pages:
+        yield _csv_lines([_csv_cell(row[name]) for name in columns] for row in page).encode()
+
+
+def _csv_lines(rows: Iterable[Iterable[object]]) -> str:
+    csv.writer(lines := io.StringIO()).writerows(rows)
+    return lines.getvalue()
+
+
+def _csv_cell(value: object) -> object:
     if isinstance(value, list):
-        return " ".join(value)
+        value = " ".join(value)
+    if isinstance(value, str):
+        return f"'{value}" if _FORMULA.match(value) else value
+    if isinstance(value, bool):
+        return "true" if value else "false"
     return date_text(value) if isinstance(value, datetime) else value
 
 
-def _write_json_lines(pages: Pages, path: Path) -> None:
-    with path.open("w", encoding="utf-8") as file:
+def _json_lines(pages: Pages, _: Path) -> Iterator[bytes]:
+    encode = json.JSONEncoder(default=date_text).encode
+    for page in pages:
+        yield "".join(f"{encode(post)}\n" for post in page).encode()
+
+
+def _parquet(pages: Pages, _: Path) -> Iterator[bytes]:
+    sink = io.BytesIO()  # the writer counts its own offsets, so this can be emptied as it goes
+    with pq.ParquetWriter(sink, SCHEMA) as writer:
         for page in pages:
-            file.writelines(json.dumps(post, default=date_text) + "\n" for post in page)
+            writer.write_table(pa.Table.from_pylist(page, SCHEMA))
+            yield sink.getvalue()
+            sink.seek(0)
+            sink.truncate()
+    yield sink.getvalue()
 
 
-def _write_csv(pages: Pages, path: Path) -> None:
-    """A spreadsheet would run a cell that starts like a formula, so it gets a leading quote."""
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(COLUMNS)
+def _excel(pages: Pages, scratch: Path) -> Iterator[bytes]:
+    """A workbook is zipped at its end, so until then its chunks are empty."""
+    options = {
+        "constant_memory": True,
+        "use_zip64": True,
+        "remove_timezone": True,
+        "default_date_format": "yyyy-mm-dd hh:mm:ss",
+    }
+    with TemporaryDirectory(prefix=".claimwatch-", dir=scratch) as folder:
+        book = xlsxwriter.Workbook(path := Path(folder, "posts.xlsx"), options | {"tmpdir": folder})
+        sheet, row = _new_sheet(book), 0
         for page in pages:
-            writer.writerows(
-                [
-                    f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
-                    for cell in map(_cell, post.values())
-                ]
-                for post in page
-            )
+            for post in page:
+                if row == _ROWS_A_SHEET:
+                    sheet, row = _new_sheet(book), 0
+                row += 1
+                _write_row(sheet, row, post)
+            yield b""
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise OSError(str(error)) from error
+        with path.open("rb") as file:
+            yield from iter(lambda: file.read(_BYTES_A_CHUNK), b"")
 
 
-def _write_parquet(pages: Pages, path: Path) -> None:
-    schema = pa.schema({name: _ARROW_TYPES[kind] for name, kind in COLUMNS.items()})
-    with pq.ParquetWriter(path, schema) as writer:
-        for page in pages:
-            writer.write_table(pa.Table.from_pylist(page, schema))
+def _new_sheet(book: Any) -> Any:
+    sheet = book.add_worksheet()
+    for column, name in enumerate(COLUMNS):
+        sheet.set_column(column, column, _WIDTHS.get(name, 13))
+    sheet.write_row(0, 0, COLUMNS, book.add_format({"bold": True}))
+    sheet.freeze_panes(1, 0)
+    return sheet
 
 
-@contextmanager
-def _workbook(path: Path) -> Iterator[Any]:
-    options = {"constant_memory": True, "use_zip64": True, "tmpdir": path.parent}
-    book = xlsxwriter.Workbook(path, options)
-    yield book
-    try:
-        book.close()
-    except FileCreateError as error:
-        raise OSError(str(error)) from error
+def _write_row(sheet: Any, row: int, post: Mapping[str, Any]) -> None:
+    for column, name in enumerate(COLUMNS):
+        if isinstance(value := post[name], list):
+            value = " ".join(value) or None
+        if isinstance(value, str):
+            sheet.write_string(row, column, value)  # `write` takes some for formulas or links
+        elif value is not None:
+            sheet.write(row, column, value)
 
 
-def _write_excel(pages: Pages, path: Path) -> None:
-    with _workbook(path) as book:
-        for number, post in enumerate(post for page in pages for post in page):
-            row = number % _ROWS_A_SHEET + 1
-            if row == 1:
-                sheet = book.add_worksheet()
-                sheet.write_row(0, 0, COLUMNS)
-            for column, cell in enumerate(map(_cell, post.values())):
-                # `write` would take some strings for formulas or links.
-                (sheet.write_string if isinstance(cell, str) else sheet.write)(row, column, cell)
+@dataclass(frozen=True)
+class Format:
+    media_type: str
+    # Takes the pages, and a folder in which a workbook can be put together.
+    chunks: Callable[[Pages, Path], Iterator[bytes]]
 
 
-WRITERS: dict[str, Callable[[Pages, Path], None]] = {
-    ".csv": _write_csv,
-    ".jsonl": _write_json_lines,
-    ".parquet": _write_parquet,
-    ".xlsx": _write_excel,
+FORMATS = {
+    "csv": Format("text/csv; charset=utf-8", lambda pages, _: _csv(COLUMNS, pages)),
+    "xlsx": Format("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", _excel),
+    "jsonl": Format("application/x-ndjson", _json_lines),
+    "parquet": Format("application/vnd.apache.parquet", _parquet),
 }

@@ -11,7 +11,7 @@ from claimwatch.store.reviews import VERSION
 
 LEAST_COVERED = 0.95  # of a selection's scored posts, for an audit to speak for it
 
-# One row for each drawn post, and one for each group of the rest, all from one reading of the posts.
+# A row for each drawn post, and one for each group of the rest, from one reading of the posts.
 _TALLY = f"""
 SELECT
     framed, flagged, framed AND ticket <= %(last_ticket)s AS drawn, if(drawn, ticket, 0) AS place,

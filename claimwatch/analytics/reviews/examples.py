@@ -13,7 +13,9 @@ Origin = Literal["queue", "audit"]
 
 _REVIEWS = "FROM reviews FINAL WHERE dataset = %(dataset)s AND NOT withdrawn"
 _REVIEWED = f"""
-SELECT platform, key, id, text, model, model_claim, audit, reviewer, reviewed_at, {", ".join(LABELS)}
+SELECT
+    platform, key, id, text, model, model_claim, audit, reviewer, reviewed_at,
+    {", ".join(LABELS)}
 FROM (
     SELECT {VERSION}, id, text, model, claim AS model_claim FROM current_posts
     WHERE {{where}} AND (platform, key) IN (SELECT platform, key {_REVIEWS})

@@ -1,0 +1,58 @@
+"""Contrarian posts to quote: the clearest of each claim, the commonest claims first."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from claimwatch.analytics.accounts.selection import NAME, WORDING
+from claimwatch.analytics.selection import Selection
+from claimwatch.store.connection import Store
+from claimwatch.store.reviews import VERSION
+
+MOST_EXAMPLES = 6
+
+_VERDICTS = f"""
+SELECT
+    {VERSION}, argMax(contrarian, reviewed_at) AS verdict,
+    argMax(nullIf(claim, ''), reviewed_at) AS given_claim, argMax(hate, reviewed_at) AS given_hate
+FROM reviews FINAL WHERE dataset = %(dataset)s AND NOT withdrawn GROUP BY ALL
+"""
+# A reviewer's word outranks the model's, for every copy of a text.
+_CANDIDATES = f"""
+SELECT
+    argMin((text, day, {NAME}, url), (verdict IS NULL, is_repost, counted_at, key)) AS post,
+    coalesce(max(nullIf(given_claim, '0_0')), max(claim)) AS about,
+    ifNull(max(verdict), false) AS confirmed,
+    coalesce(max(given_hate), max(hate), false) AS hateful,
+    count() AS copies,
+    max(p_contrarian) AS score
+FROM (SELECT *, {WORDING} AS wording FROM current_posts WHERE {{where}} AND contrarian) AS flagged
+LEFT JOIN ({_VERDICTS}) AS verdicts USING ({VERSION})
+GROUP BY wording HAVING ifNull(min(verdict), true)
+ORDER BY hateful, confirmed DESC, score DESC, wording LIMIT {MOST_EXAMPLES} BY about
+"""
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str
+    day: date
+    author: str
+    url: str
+    claim: str
+    confirmed: bool  # by a reviewer
+    hateful: bool
+    copies: int
+
+
+def examples(store: Store, selection: Selection, claims: dict[str, int]) -> list[Example]:
+    """`claims` counts the posts of each. A hateful post is quoted only for want of others."""
+    by_claim: dict[str, list[Example]] = {}
+    for row in store.rows(_CANDIDATES.replace("{where}", selection.where), **selection.values):
+        labels = row["about"], bool(row["confirmed"]), bool(row["hateful"]), row["copies"]
+        by_claim.setdefault(row["about"], []).append(Example(*row["post"], *labels))
+    ranked = sorted(
+        (each.hateful, turn, -claims.get(claim, 0), claim)
+        for claim, found in by_claim.items()
+        for turn, each in enumerate(found)
+    )
+    return [by_claim[claim][turn] for _, turn, _, claim in ranked[:MOST_EXAMPLES]]

@@ -1,0 +1,95 @@
+"""How the bulletin writes numbers, days and filters."""
+
+import re
+from datetime import date
+
+from claimwatch.analytics.selection import Selection
+from claimwatch.classifiers import catalogue
+from claimwatch.classifiers.taxonomy import CLAIMS, FAMILIES
+
+_FLAGS = {
+    "reposts": ("reposts only", "no reposts"),
+    "scored": ("scored posts only", "unscored posts only"),
+    "contrarian": ("contrarian posts only", "no contrarian posts"),
+    "hate": ("hateful posts only", "no hateful posts"),
+    "outliers": ("unusually active accounts only", "no unusually active accounts"),
+}
+PLATFORMS = {"x": "X", "bluesky": "Bluesky", "mastodon": "Mastodon"}
+TEST_SETS = {
+    "model_labelled_2022": "Climate tweets from 2022",
+    "waterloo": "Climate tweets from 2015 to 2018",
+    "cards": "Paragraphs from contrarian sites",
+}
+UNSCORED = {"language": "not in English", "off_topic": "off topic", "empty": "without words"}
+
+
+def percent(share: float, digits: int = 1) -> str:
+    """Rounding never turns some into none, or most into all."""
+    least = 10**-digits
+    if 0 < 100 * share < least / 2:
+        return f"<{least:.{digits}f}%"
+    if 0 < 100 * (1 - share) < least / 2:
+        return f">{100 - least:.{digits}f}%"
+    return f"{share:.{digits}%}"
+
+
+def signed(points: float) -> str:
+    return f"{points:+.1f}".replace("-", "\u2212") if round(points, 1) else "0.0"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def day(one: date) -> str:
+    return f"{one.day} {one:%B %Y}"
+
+
+def days(first: date, last: date) -> str:
+    if first == last:
+        return day(first)
+    if first.year != last.year:
+        return f"{day(first)} to {day(last)}"
+    month = "" if first.month == last.month else f" {first:%B}"
+    return f"{first.day}{month} to {day(last)}"
+
+
+def listed(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def peaks(summary: str) -> str:
+    """An episode's summary, for readers who do not know the claims' codes."""
+    plain = re.sub(r"[Cc]laim \d_\d \((.*?)\)", "\u201c\\1\u201d", summary)
+    plain = re.sub(r", expected ([\d,.]*\d%?)", r" (expected \1)", plain)
+    return plain[:1].lower() + plain[1:]
+
+
+def error_rate(score: "catalogue.Score") -> tuple[str, str]:
+    """A score and its interval. Precision and recall become the errors that they leave."""
+    values = [score.value, score.low, score.high]
+    if score.measure in ("precision", "recall"):
+        value, high, low = (percent(1 - each, 0) for each in values)
+    elif score.measure == "share_error":
+        value, low, high = (signed(100 * each) for each in values)
+    else:
+        value, low, high = (f"{each:.2f}" for each in values)
+    return value, f"{low} to {high}"
+
+
+def filters(selection: Selection, names: bool) -> list[str]:
+    return [_filter(name, getattr(selection, name), names) for name in selection.filters]
+
+
+def _filter(name: str, value: object, names: bool) -> str:
+    if name in _FLAGS:
+        return _FLAGS[name][not value]
+    if name == "account" and not names:
+        return "one account"
+    if name == "claim":
+        claim = (FAMILIES | CLAIMS).get(str(value))
+        return f"the claim \u201c{claim}\u201d" if claim else "no contrarian posts"
+    if isinstance(value, tuple | list):
+        value = ", ".join(value)
+    label = {"search": "containing", "words": "with the words"}.get(name, name.replace("_", " "))
+    return f"{label} \u201c{value}\u201d"
