@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from claimwatch.cli import output
 from claimwatch.errors import UserError
 
 if TYPE_CHECKING:
@@ -25,7 +26,9 @@ _SECONDS_FOR_LAST_REQUESTS = 10
 Host = Annotated[
     str,
     typer.Option(
-        envvar="CLAIMWATCH_HOST", metavar="ADDRESS", help="The loopback address of the page."
+        envvar="CLAIMWATCH_HOST",
+        metavar="ADDRESS",
+        help="The page's address. Any but loopback needs a login in CLAIMWATCH_ANALYSTS.",
     ),
 ]
 Port = Annotated[
@@ -37,7 +40,9 @@ Port = Annotated[
 
 
 @contextmanager
-def serving(store: "Store", dataset: str, host: str, port: int) -> Iterator[str]:
+def serving(
+    store: "Store", dataset: str, host: str, port: int, model: str = "default"
+) -> Iterator[str]:
     """Serve the page from a thread, opening on `dataset`, and yield its URL for you to print.
 
     Leaving the block waits for the requests in flight, so the store can be closed after it.
@@ -48,9 +53,10 @@ def serving(store: "Store", dataset: str, host: str, port: int) -> Iterator[str]
         from claimwatch.dashboards.app import create_app
 
         address, port = listener.getsockname()[:2]
+        address = {"0.0.0.0": DEFAULT_HOST, "::": "::1"}.get(address, address)
         name = f"[{address}]" if listener.family == socket.AF_INET6 else address
         config = uvicorn.Config(
-            create_app(store, dataset, name),
+            create_app(store, dataset, address, model),
             log_config=None,
             lifespan="off",
             ws="none",
@@ -83,14 +89,11 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         address = ipaddress.ip_address(DEFAULT_HOST if host == "localhost" else host.strip("[]"))
     except ValueError:
-        address = None
-    if address is None or not address.is_loopback:
-        shown = port or DEFAULT_PORT
         raise UserError(
-            f"--host must be a loopback address (127.0.0.1, ::1 or localhost), not '{host}': the "
-            "page has no login. To see it from another computer, open an SSH tunnel there: "
-            f"ssh -N -L {shown}:127.0.0.1:{shown} USER@THIS_SERVER"
-        )
+            f"--host must be an address, such as 127.0.0.1 or 0.0.0.0, and not '{host}'."
+        ) from None
+    if not address.is_loopback:
+        _require_login(host, port or DEFAULT_PORT)
     family = socket.AF_INET6 if address.version == 6 else socket.AF_INET
     try:
         return socket.create_server((str(address), port), family=family)
@@ -101,3 +104,16 @@ def _listen(host: str, port: int) -> socket.socket:
             ) from None
         reason = os.strerror(error.errno or 0)
         raise UserError(f"The page cannot listen on {host}, port {port}: {reason}.") from None
+
+
+def _require_login(host: str, port: int) -> None:
+    from claimwatch.dashboards.login import Logins, LoginSettings
+
+    if not Logins(LoginSettings()).required:
+        raise UserError(
+            f"Other computers can reach {host}, so the page needs a login there. Set "
+            "CLAIMWATCH_ANALYSTS, or CLAIMWATCH_READERS for read-only users, to NAME:PASSWORD for "
+            "each person. Or stay on loopback, and open an SSH tunnel from the other computer: "
+            f"ssh -N -L {port}:127.0.0.1:{port} USER@THIS_SERVER"
+        )
+    output.note("The page speaks plain HTTP. Beyond a trusted network, put HTTPS in front of it.")

@@ -1,37 +1,29 @@
 """The web application: the API, the page's files, and what guards them."""
 
-from collections.abc import Awaitable, Callable
 from http import HTTPStatus
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from claimwatch.dashboards.api import routes
+from claimwatch.analytics.alerts.settings import AlertSettings
+from claimwatch.dashboards import api
+from claimwatch.dashboards.api.classification import Turns
+from claimwatch.dashboards.guards import LONGEST_BODY, Guards
+from claimwatch.dashboards.login import Logins, LoginSettings
 from claimwatch.errors import StoreError, UserError
 from claimwatch.store.connection import Store
 
 _STATIC = Path(__file__).with_name("static")
-_LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
-_HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-        "font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
-        "frame-ancestors 'none'; require-trusted-types-for 'script'"
-    ),
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "Referrer-Policy": "no-referrer",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-cache",  # or an upgrade could meet the last version's scripts
-}
+_LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+_FAULTS_NAMED = 5
 
 
-def create_app(store: Store, dataset: str, host: str) -> FastAPI:
-    """The page opens on `dataset`. `host` is the listening address, as a URL writes it."""
+def create_app(store: Store, dataset: str, address: str, model: str = "default") -> FastAPI:
+    """The page opens on `dataset` and listens on `address`. `model` is for /api/classify."""
     app = FastAPI(
         title="claimwatch",
         version=version("claimwatch"),
@@ -39,27 +31,27 @@ def create_app(store: Store, dataset: str, host: str) -> FastAPI:
         openapi_url="/api/openapi.json",
         docs_url=None,  # both viewers load their scripts from other hosts
         redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        max_body_size=LONGEST_BODY,  # for a body that does not state its length
     )
-    app.include_router(routes(store, dataset), prefix="/api")
+    app.state.store, app.state.dataset, app.state.model = store, dataset, model
+    app.state.logins = logins = Logins(LoginSettings())
+    app.state.turns = Turns()
+    app.include_router(api.router)
     app.mount("/static", StaticFiles(directory=_STATIC))
-    # Without this, any site could point its own name at loopback and read the API.
-    app.add_middleware(TrustedHostMiddleware, allowed_hosts=[*_LOOPBACK_NAMES, host])
+    public = AlertSettings().base_url if logins.required else None
+    app.add_middleware(Guards, names=[*_LOOPBACK_NAMES, address], public=public)
 
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     def page() -> FileResponse:
         return FileResponse(_STATIC / "index.html")
 
-    @app.middleware("http")
-    async def add_headers(
-        request: Request, respond: Callable[[Request], Awaitable[Response]]
-    ) -> Response:
-        response = await respond(request)
-        response.headers.update(_HEADERS)
-        return response
-
     @app.exception_handler(RequestValidationError)
     def bad_parameter(_: Request, error: RequestValidationError) -> JSONResponse:
-        detail = "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
+        detail = "; ".join(
+            f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg']}"
+            for fault in error.errors()[:_FAULTS_NAMED]
+        )
         return JSONResponse({"detail": detail}, HTTPStatus.UNPROCESSABLE_ENTITY)
 
     @app.exception_handler(UserError)

@@ -12,8 +12,9 @@ def serve(
     host: serving.Host = serving.DEFAULT_HOST,
     port: serving.Port = serving.DEFAULT_PORT,
     dataset: options.Dataset = options.DEFAULT_DATASET,
+    model: options.Model = "default",
 ) -> None:
-    """Serve the page and its API, until stopped."""
+    """Serve the page and its API, until stopped. The model is for /api/classify."""
     from claimwatch import demo
     from claimwatch.analytics.datasets import datasets
     from claimwatch.settings import Settings
@@ -30,7 +31,7 @@ def serve(
                 dataset = min(names, key=lambda name: name == demo.DATASET)
                 output.note(f"The page opens on '{dataset}'.")
         with (
-            serving.serving(store, dataset, host, port) as url,
+            serving.serving(store, dataset, host, port, model) as url,
             every(60, "Erasing removed posts", lambda: purge_if_due(store)),
         ):
             serving.announce_and_wait(url)

@@ -1,123 +1,111 @@
-// Fetch what the view asks for, hand it to the panels, and do so again every few seconds.
+// Draw the view that the URL names, and keep it current.
 
-import { get } from "./api.js";
-import { showClaims } from "./claims.js";
-import { showControls } from "./controls.js";
-import { bold, find } from "./dom.js";
-import { addDays, clock } from "./format.js";
-import { showHeadline } from "./headline.js";
-import { showTimelines } from "./timelines.js";
-import { changeView, currentView, onViewChange } from "./view.js";
-import { updateWords } from "./words.js";
+import { Failure, get } from "./api.js";
+import { fill, find, keepingFocus, tags } from "./dom.js";
+import { showFilters } from "./filters.js";
+import { showCollection, showFrame } from "./frame.js";
+import { askForLogin } from "./login.js";
+import { loadNames } from "./names.js";
+import { Scene, pickedDays } from "./scene.js";
+import { currentView, go, link, onViewChange } from "./view.js";
+import { empty } from "./views/empty.js";
+import { VIEWS } from "./views/index.js";
 
 const MS_BETWEEN_UPDATES = 10_000;
+const REST_TIMES = 9; // an open page takes at most a tenth of the store's time
+const MS_FOR_FIRST_PANELS = 300; // the last view stays this long, so that a quick answer does not flicker
 
-const board = find("#board");
-let taxonomy, timer, running;
-let shown = {}; // the address and the numbers that are on the screen
+const stage = find("#scene");
+let user, catalogue, scene, timer;
+let turn = 0;
 
-async function update() {
+async function round(work) {
   clearTimeout(timer);
-  running?.abort();
-  running = new AbortController();
-  const { signal } = running;
-  board.ariaBusy = shown.address !== location.search;
+  const [mine, began] = [++turn, performance.now()];
+  let failure = null;
   try {
-    await load(signal);
-    find("#updated").textContent = `Updated ${clock(new Date())} UTC`;
-    showFailure(null);
+    await work();
   } catch (error) {
-    if (signal.aborted) return;
-    showFailure(error);
+    if (mine !== turn) return;
+    if (!(error instanceof Failure)) throw error;
+    if (error.status === 401) return;
+    failure = error;
   }
-  board.ariaBusy = false;
-  if (!document.hidden) timer = setTimeout(update, MS_BETWEEN_UPDATES);
+  if (mine !== turn) return;
+  showFailure(failure);
+  timer = setTimeout(update, Math.max(MS_BETWEEN_UPDATES, REST_TIMES * Math.min(performance.now() - began, 30_000)));
 }
 
-async function load(signal) {
+const update = () =>
+  document.hidden ||
+  round(async () => {
+    [user, catalogue] = await Promise.all([get("session"), get("datasets"), loadNames()]);
+    find("#login").hidden = true;
+    find("header").hidden = find("#desk").hidden = false;
+    if (!isCurrent()) return draw();
+    showFrame(scene, catalogue);
+    await Promise.all([scene.update(), showCollection(scene)]);
+  });
+
+function heldOf({ dataset }) {
+  const held = catalogue.datasets.find(({ name }) => name === dataset);
+  return held && { ...held, invented: catalogue.invented.includes(dataset) };
+}
+
+/** A new day moves a rolling range, but must not take a post from under a reviewer's hands. */
+function isCurrent() {
   const view = currentView();
-  taxonomy ??= await get("taxonomy", {}, signal);
-  const { datasets, invented, default: opening } = await get("datasets", {}, signal);
+  if (JSON.stringify(view) !== JSON.stringify(scene?.view) || user.role !== scene.user.role) return false;
+  const days = (held) => JSON.stringify(VIEWS[view.view].rolls ? [held?.first, held?.last, pickedDays(view, held)] : !held);
+  return days(heldOf(view)) === days(scene.held);
+}
+
+async function draw() {
   // Named in the URL, so that the link means the same after the server restarts on another.
-  if (!view.dataset) changeView({ dataset: opening }, { replace: true });
-  signal.throwIfAborted();
+  if (!currentView().dataset) history.replaceState(null, "", link({ dataset: catalogue.default }));
+  const [last, view] = [scene, currentView()];
+  last?.close();
+  const next = (scene = new Scene(view, heldOf(view), user));
+  const { title, show, standsAlone } = VIEWS[view.view];
+  const parts = next.held || standsAlone ? show(next) : empty(next);
+  const elsewhere = ["view", "page", "audit", "video", "episode"].some((name) => last?.view[name] !== view[name]);
 
-  const { dataset } = view;
-  const names = datasets.map(({ name }) => name);
-  const held = datasets.find(({ name }) => name === dataset);
-  document.title = `${dataset} · claimwatch`;
-  if (!held) {
-    showControls({ view, names, invented, range: null });
-    return showEmpty(dataset);
+  document.title = `${title} · ${view.dataset} · claimwatch`;
+  find("#desk h1").textContent = title;
+  showFrame(next, catalogue);
+  showFilters(next);
+  stage.ariaBusy = true;
+  await Promise.race([next.loaded, new Promise((done) => setTimeout(done, elsewhere ? 0 : MS_FOR_FIRST_PANELS))]);
+  if (next !== scene) return;
+  stage.ariaBusy = false;
+  stage.className = view.view;
+  keepingFocus(stage, () => fill(stage, parts));
+  if (elsewhere && last) {
+    find("#desk h1").focus({ preventScroll: true });
+    scrollTo(0, 0);
   }
-
-  const picked = view.from && { from: view.from, to: view.to };
-  const charted = view.show === "range" ? picked : latest(held, Number(view.show) || Infinity);
-  const range = picked ?? charted;
-  showControls({ view, names, invented, range });
-  const [{ days, total: ofCharted }, ofPicked] = await Promise.all([
-    get("daily", { dataset, ...charted }, signal),
-    range !== charted && get("daily", { dataset, ...range }, signal),
-  ]);
-  const total = ofPicked ? ofPicked.total : ofCharted;
-
-  const numbers = JSON.stringify([view, held, days, total]);
-  find("#empty").hidden = true;
-  find("#invented").hidden = !invented.includes(dataset);
-  board.hidden = false;
-  if (numbers !== shown.numbers) {
-    const models = [...new Set([...(ofCharted.models ?? []), ...(total.models ?? [])])];
-    showMixedModels(models);
-    showHeadline(total, range);
-    showTimelines({ days, total, picked, models, taxonomy, claim: view.claim });
-    showClaims({ total, range, taxonomy, claim: view.claim });
-  }
-  shown = { address: location.search, numbers };
-  board.ariaBusy = false;
-  await updateWords({ view, picked, lately: latest(held, 7), numbers }, signal);
-}
-
-/** The dataset's last days, up to `days` of them. */
-function latest({ first, last }, days) {
-  const from = days === Infinity ? first : addDays(last, 1 - days);
-  return { from: from < first ? first : from, to: last };
-}
-
-function hideNumbers() {
-  for (const part of [board, find("#invented"), find("#mixed")]) part.hidden = true;
-  shown = {};
-}
-
-function showEmpty(dataset) {
-  hideNumbers();
-  // The name may come from a link, and these lines are for pasting into a shell.
-  const name = /^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(dataset) ? dataset : "NAME";
-  const option = dataset === "default" ? "" : ` --dataset ${name}`;
-  find("#empty h2").textContent = `No posts in “${dataset}” yet`;
-  find("#how-replay").textContent = `claimwatch replay FILE${option}`;
-  find("#how-watch").textContent = `claimwatch watch bluesky${option}`;
-  find("#empty").hidden = false;
-}
-
-function showMixedModels(models) {
-  find("#mixed").hidden = models.length < 2;
-  find("#mixed").replaceChildren(
-    bold("Different models labelled these days"),
-    ` (${models.join(", ")}). A change in a share may come from the model, and not from the posts.`,
-  );
+  await Promise.all([next.loaded, showCollection(next)]);
 }
 
 function showFailure(error) {
-  const notice = find("#failure");
   document.body.classList.toggle("failed", Boolean(error));
-  notice.hidden = !error;
-  if (!error) return;
-  // One view's numbers must not stand under another's controls.
-  if (shown.address !== location.search) hideNumbers();
-  const stale = board.hidden ? "" : " The numbers below may be out of date.";
-  notice.replaceChildren(bold(error.message), `${stale} This page keeps trying.`);
+  find("#failure").hidden = !error;
+  if (error) fill(find("#failure"), tags.b(error.message), " What you see may be out of date. This page keeps trying.");
 }
 
-onViewChange(update);
-document.addEventListener("visibilitychange", () => document.hidden || update());
+onViewChange(() => catalogue && round(draw));
+find("#dataset").addEventListener("change", ({ target }) => {
+  const { view } = currentView();
+  go(`?${new URLSearchParams({ dataset: target.value, view: VIEWS[view].under ?? view })}`);
+});
+addEventListener("loggedout", () => {
+  clearTimeout(timer);
+  turn++;
+  scene?.close();
+  scene = catalogue = null;
+  fill(stage);
+  showFailure(null);
+  askForLogin(update);
+});
+document.addEventListener("visibilitychange", () => find("#login").hidden && update());
 await document.fonts.load("12px Inter").finally(update); // a canvas does not redraw for a late font

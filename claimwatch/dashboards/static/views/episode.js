@@ -1,0 +1,144 @@
+// One episode: its charts, what probably set it off, and the words, claims and sources behind it.
+
+import { send } from "../api.js";
+import { MOST_DAYS_BY_HOUR, Timelines, inContext, modelsOf } from "../charts/timelines.js";
+import { bar, card, message, note, outside, table, tags } from "../dom.js";
+import { addDays, capital, count, counted, daysIn, percent, rangeName, signed } from "../format.js";
+import { claimColour, claimName, taxonomy } from "../names.js";
+import { figure, mixedModels, opens } from "../parts/numbers.js";
+import { wording } from "../parts/post.js";
+import { wordTable } from "../parts/words.js";
+import { go, link } from "../view.js";
+import { mostActive } from "./accounts.js";
+import { episodeName, episodeTags } from "./episodes.js";
+
+const { a, b, bdi, button, div, dl, form, h2, input, li, option, p, select, small, ul } = tags;
+const SHOWN = 8;
+
+export function episode(scene) {
+  const route = `episodes/${encodeURIComponent(scene.view.episode)}`;
+  return scene.panel(() => scene.ask(route, scene.dataset), (found) => story(scene, route, found), { place: div({ className: "stack" }) });
+}
+
+function story(scene, route, episode) {
+  const days = { from: episode.first, to: episode.last };
+  const byHour = episode.step === "hour" && daysIn(days) < MOST_DAYS_BY_HOUR;
+  const charts = new Timelines(scene, {
+    days: byHour ? { from: addDays(days.from, -1), to: days.to } : inContext(days, scene.held),
+    byHour,
+    picked: [episode.start, episode.end].map(Date.parse),
+  });
+  const step = (view, text, kind = "") => a({ className: `button ${kind}`, href: link({ view, ...days }) }, text);
+  const head = card(
+    { className: "lead" },
+    null,
+    div(div({ className: "labels" }, h2(episodeName(episode)), episodeTags(episode)), p(`${episode.summary}.`)),
+    div({ className: "actions" }, step("overview", "Overview"), !episode.is_gap && [step("audit", "Audit these days"), step("publish", "Publish", "primary")]),
+  );
+  const mixed = scene.panel(async () => modelsOf(await charts.points()), (models) => mixedModels(models, { view: "overview", ...days }), { place: div() });
+  if (episode.is_gap) return [head, charts.card("volume"), note("Nobody knows what was posted in a gap. It is never counted as zero, and enters no baseline.")];
+  const pair = div({ className: "pair" }, charts.card("share"), charts.card("volume"));
+  const load = () => Promise.all([scene.ask(`${route}/explanation`, scene.dataset), scene.ask("total", { ...scene.dataset, ...days })]);
+  const place = div({ id: "explanation", className: "panel stack" });
+  scene.panel(load, (found) => explanation(scene, route, episode, ...found), { place });
+  return [head, mixed, pair, place, mostActive(scene, days, SHOWN)];
+}
+
+/** Filters go by whole days, so the numbers that open posts are the days', for an episode of hours too. */
+function explanation(scene, route, episode, { explanation: found, hateful_texts: hateful }, ofDays) {
+  if (!found.posts) return card({}, null, message("The posts of this episode are no longer held."));
+  const days = { from: episode.first, to: episode.last };
+  const isWhole = found.posts === ofDays.posts;
+  const baseline = found.baseline_days;
+  const few = (excess, name) =>
+    figure(
+      name,
+      count(excess?.posts),
+      excess?.from_top_accounts != null && `${percent(excess.from_top_accounts)} from the top 5 accounts`,
+      excess && `${percent(excess.from_one_text)} copies of one text`,
+    );
+  const repeats = (title, heading, rows, label) => {
+    const row = (each) => [label(each.value), ...[each.posts, each.accounts, each.contrarian].map(count)];
+    return rows.length > 0 && card({}, title, table([heading, "Posts", "Accounts", "Contrarian"], rows.slice(0, SHOWN).map(row), "ruled"));
+  };
+  const share = percent(found.contrarian_share);
+  return [
+    card(
+      {},
+      null,
+      dl(
+        { className: "figures" },
+        figure(
+          "Posts",
+          isWhole ? opens(found.posts, days) : count(found.posts),
+          found.expected_posts != null && `${count(found.expected_posts)} at the usual rate`,
+          !isWhole && [opens(ofDays.posts, days), " in the whole of these days"],
+        ),
+        figure(
+          "Contrarian share",
+          isWhole ? opens(ofDays.contrarian, { ...days, contrarian: true }, share) : share,
+          `${percent(found.baseline_contrarian_share)} in the baseline`,
+          "The model's estimate",
+        ),
+        few(found.excess, "Posts above usual"),
+        few(found.contrarian_excess, "Contrarian above usual"),
+        figure("Baseline", counted(baseline.length, "day"), baseline.length > 0 && rangeName({ from: baseline[0], to: baseline.at(-1) })),
+      ),
+    ),
+    div({ className: "pair" }, trigger(scene, route, episode, found.trigger), shifts(found.claims, days, ofDays, isWhole)),
+    div(
+      { className: "pair" },
+      card({ id: "words" }, [["Rising words", small("in all posts of these days")]], wordTable(found.words, days)),
+      card({}, [["Rising words", small("in contrarian posts")]], wordTable(found.contrarian_words, { ...days, contrarian: true })),
+    ),
+    repeats("Most repeated posts", "Text", found.texts, (text) => wording(text, hateful.includes(text))),
+    div(
+      { className: "pair" },
+      repeats("Most mentioned accounts", "Account", found.mentions, (name) => bdi(`@${name}`)),
+      repeats("Most shared links", "Link", found.links, (url) => outside(url, url) ?? url),
+    ),
+  ];
+}
+
+function trigger(scene, route, episode, suggested) {
+  const fault = p({ className: "fault", role: "alert" });
+  const correct = async (event) => {
+    event.preventDefault();
+    const { trigger, note } = Object.fromEntries(new FormData(event.target));
+    try {
+      await send("PUT", `${route}/trigger`, scene.dataset, { trigger: trigger || null, note });
+      go(link({}), { replace: true });
+    } catch (error) {
+      fault.textContent = `Not saved. ${error.message}`;
+    }
+  };
+  const kinds = taxonomy.triggers.map((value) => option({ value, selected: value === episode.trigger }, capital(value)));
+  return card(
+    { id: "trigger" },
+    "What set it off",
+    p({ className: "verdict" }, b(capital(episode.trigger ?? suggested.kind)), episode.trigger ? `Set by an analyst. The suggestion was: ${suggested.kind}.` : "Suggested"),
+    episode.note && p(episode.note),
+    ul({ className: "evidence" }, suggested.evidence.map((clue) => li(clue))),
+    scene.mayWrite &&
+      form(
+        { className: "actions", onsubmit: correct },
+        select({ name: "trigger", ariaLabel: "Trigger" }, option({ value: "" }, "As suggested"), kinds),
+        input({ name: "note", ariaLabel: "Why", placeholder: "Why, for your colleagues", maxLength: 500, value: episode.note }),
+        button({ className: "button" }, "Save"),
+      ),
+    fault,
+  );
+}
+
+function shifts(claims, days, ofDays, isWhole) {
+  const moved = claims.toSorted((x, y) => Math.abs(y.points) - Math.abs(x.points)).slice(0, 6).sort((x, y) => y.points - x.points);
+  const row = ({ claim, share, baseline_share: before, points }) => [
+    bar(claimColour(claim), share, opens(ofDays.claims[claim], { ...days, claim }, claimName(claim))),
+    count(ofDays.claims[claim]),
+    percent(before),
+    percent(share),
+    signed(points),
+  ];
+  const body = moved.length ? table(["Claim", isWhole ? "Posts" : "In these days", "Before", "Now", "Points"], moved.map(row), "ranked") : message("Nothing to compare.");
+  return card({ id: "shifts" }, [["Claims that shifted", small("as shares of contrarian posts")]], body);
+}
