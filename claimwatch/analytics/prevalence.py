@@ -8,9 +8,11 @@ normal interval collapses when a small sample happens to hold none of the model'
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 
-_Z = NormalDist().inv_cdf(0.975)
+_CRITICAL = 3.8415  # the 95th percentile of chi-squared with one degree of freedom
+# With one to three hits the test rejects too readily, and coverage would dip to 84%. These values
+# put the bound at the 5th percentile of the Poisson mean instead: 0.051, 0.355 and 0.818 hits.
+_CRITICAL_FOR_FEW = {1: 17.55, 2: 7.61, 3: 5.82}
 
 
 @dataclass(frozen=True)
@@ -71,28 +73,29 @@ def _least(strata: Sequence[tuple[int, int, int]]) -> float:
     total = sum(posts for posts, _, _ in strata)
     known = sum(hits for posts, sampled, hits in strata if sampled == posts) / total
     # A sample that is much of its stratum is worth more than its size.
-    open_ = [
+    partial = [
         (posts / total, sampled * (posts - 1) / (posts - sampled), hits / sampled)
         for posts, sampled, hits in strata
         if hits and sampled < posts
     ]
-    if not open_:
+    if not partial:
         return known
-    observed = sum(weight * rate for weight, _, rate in open_)
+    observed = sum(weight * rate for weight, _, rate in partial)
 
     def likeliest(pull: float) -> float:
         """The total of the likeliest rates under a Lagrange multiplier that pulls it down."""
         share = 0.0
-        for weight, size, rate in open_:
+        for weight, size, rate in partial:
             b = 1 + (a := pull * weight / size)
             share += weight * 2 * rate / (b + math.sqrt(max(b * b - 4 * a * rate, 0)))
         return share
 
     # The test's statistic is pull * (observed - likeliest), which grows with the pull.
+    critical = _CRITICAL_FOR_FEW.get(sum(hits for *_, hits in strata), _CRITICAL)
     weak, strong = 1e-3, 1e15
-    for _ in range(50):
+    for _ in range(30):
         pull = math.sqrt(weak * strong)
-        if pull * (observed - likeliest(pull)) < _Z**2:
+        if pull * (observed - likeliest(pull)) < critical:
             weak = pull
         else:
             strong = pull

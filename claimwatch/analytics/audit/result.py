@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 from claimwatch.analytics.audit.sample import ANSWERS, SMALLEST_SIZE, Audit, audits
 from claimwatch.analytics.prevalence import Estimate, Stratum, corrected_share, sample_share
@@ -11,6 +12,11 @@ from claimwatch.store.reviews import VERSION
 
 LEAST_COVERED = 0.95  # of a selection's scored posts, for an audit to speak for it
 
+_AUDIT_COLUMNS = ("id", "first", "last", "drawn_at", "models")
+_OWN_COLUMNS = (
+    *("posts", "arrived", "drawn", "answered", "counted"),
+    *("is_finished", "is_outdated", "model_share"),
+)
 # A row for each drawn post, and one for each group of the rest, from one reading of the posts.
 _TALLY = f"""
 SELECT
@@ -53,6 +59,17 @@ class Result:
     @property
     def is_outdated(self) -> bool:
         return self.posts < LEAST_COVERED * (self.posts + self.arrived)
+
+    def row(self) -> dict[str, Any]:
+        """Flat, for JSON Lines and frames."""
+        row = {name: getattr(self.audit, name) for name in _AUDIT_COLUMNS}
+        row |= {name: getattr(self, name) for name in _OWN_COLUMNS}
+        for name, estimate in (("corrected", self.corrected), ("sample", self.reviews_alone)):
+            for part in ("share", "low", "high"):
+                row[f"{name}_{part}"] = getattr(estimate, part, None)
+        for name, stratum in (("flagged", self.flagged), ("others", self.others)):
+            row |= {f"{name}_{part}": n for part, n in vars(stratum).items()}
+        return row
 
 
 def result(store: Store, audit: Audit, within: Selection | None = None) -> Result:

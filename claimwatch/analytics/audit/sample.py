@@ -1,5 +1,6 @@
 """Draw a random sample of a period's scored posts, and take blind answers for it."""
 
+import re
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from claimwatch.store.reviews import VERSION
 from claimwatch.times import storable_range
 
 SMALLEST_SIZE, DEFAULT_SIZE, LARGEST_SIZE = 30, 200, 10_000
+ITEM_ID = re.compile(r"(a[0-9a-f]{8})-([0-9a-f]{16})")  # the audit's id, and a ticket
 
 _IN_PERIOD = "dataset = %(dataset)s AND day BETWEEN %(first)s AND %(last)s"
 _SCORED = f"FROM current_posts WHERE {_IN_PERIOD} AND contrarian IS NOT NULL"
@@ -34,7 +36,7 @@ SELECT count() AS size, max(ticket) AS last_ticket, (SELECT count() {_TICKETS}) 
 FROM (SELECT ticket {_TICKETS} ORDER BY ticket LIMIT %(size)s)
 """
 _AUDITS = "SELECT * FROM audits FINAL WHERE dataset = %(dataset)s ORDER BY drawn_at DESC"
-_DRAWN = f"SELECT ticket, {VERSION} {_TICKETS} AND ticket <= %(last_ticket)s"
+_DRAWN = f"SELECT ticket, {VERSION} {_TICKETS} AND ticket BETWEEN %(lowest)s AND %(highest)s"
 ANSWERS = f"""
 SELECT {VERSION}, true AS answered, {", ".join(LABELS)} FROM reviews FINAL
 WHERE dataset = %(dataset)s AND audit = %(id)s AND NOT withdrawn
@@ -90,7 +92,7 @@ def draw(
     dataset: str,
     first: date | None = None,
     last: date | None = None,
-    size: int = DEFAULT_SIZE,
+    size: int | None = None,
     *,
     again: bool = False,
 ) -> Audit:
@@ -98,7 +100,7 @@ def draw(
 
     Otherwise one could draw until the number pleased. An open end is the first or last scored day.
     """
-    if not SMALLEST_SIZE <= size <= LARGEST_SIZE:
+    if size is not None and not SMALLEST_SIZE <= size <= LARGEST_SIZE:
         raise UserError(f"An audit draws from {SMALLEST_SIZE} to {LARGEST_SIZE:,} posts.")
     start, end = storable_range(first, last)
     (found,) = store.rows(_EXTENT, dataset=dataset, first=start, last=end)
@@ -107,12 +109,12 @@ def draw(
     period = (start if first else found["first"], end if last else found["last"])
     same = [audit for audit in audits(store, dataset) if (audit.first, audit.last) == period]
     if same and not again:
-        return grow(store, same[0], size)
+        return grow(store, same[0], size or 0)
     # The id also seeds the tickets. Its letter keeps a spreadsheet from reading it as a number.
     name = f"a{secrets.token_hex(4)}"
     audit = Audit(dataset, name, *period, datetime.now(UTC), found["models"], 0, 0, 0)
     store.command(_FRAME, **vars(audit))
-    return grow(store, audit, size)
+    return grow(store, audit, size or DEFAULT_SIZE)
 
 
 def grow(store: Store, audit: Audit, size: int) -> Audit:
@@ -129,7 +131,7 @@ def items(store: Store, audit: Audit) -> list[Item]:
     """The drawn posts that are still held, in the order in which they must be answered."""
     return [
         Item(name, row["text"], Review.of_row(row) if row["answered"] else None)
-        for name, row in _drawn(store, audit).items()
+        for name, row in _drawn(store, audit, 0, audit.last_ticket).items()
     ]
 
 
@@ -140,7 +142,9 @@ def answer(
 
     Those are ignored. Most often their posts were deleted after the draw.
     """
-    drawn = _drawn(store, audit)
+    tickets = [int(found[2], 16) for name in answers if (found := ITEM_ID.fullmatch(name))]
+    highest = min(max(tickets, default=0), audit.last_ticket)
+    drawn = _drawn(store, audit, min([*tickets, highest]), highest)
     rows = [
         (review or Review()).row()
         | {"withdrawn": review is None}
@@ -152,5 +156,6 @@ def answer(
     return answers.keys() - drawn.keys()
 
 
-def _drawn(store: Store, audit: Audit) -> dict[str, dict[str, Any]]:
-    return {f"{audit.id}-{row['ticket']:016x}": row for row in store.rows(_ITEMS, **vars(audit))}
+def _drawn(store: Store, audit: Audit, lowest: int, highest: int) -> dict[str, dict[str, Any]]:
+    rows = store.rows(_ITEMS, **vars(audit), lowest=lowest, highest=highest)
+    return {f"{audit.id}-{row['ticket']:016x}": row for row in rows}

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from claimwatch.analytics.reviews.review import LABELS, Review
 from claimwatch.analytics.selection import Selection
+from claimwatch.classifiers.taxonomy import NO_CLAIM
 from claimwatch.store.connection import Store
 from claimwatch.store.reviews import VERSION
 
@@ -38,6 +39,10 @@ class Reviewed:
     reviewed_at: datetime
     review: Review
 
+    def row(self) -> dict[str, Any]:
+        """Flat, for JSON Lines and frames."""
+        return {k: v for k, v in vars(self).items() if k != "review"} | vars(self.review)
+
 
 def reviewed(store: Store, selection: Selection, origin: Origin | None = None) -> list[Reviewed]:
     """Oldest review first. The selection's labels are the model's."""
@@ -62,8 +67,8 @@ def examples(reviews: list[Reviewed]) -> list[dict[str, object]]:
         review = each.review
         row = rows.setdefault((each.platform, each.key), dict.fromkeys(EXAMPLE_COLUMNS))
         row["text"] = each.text
-        if review.claim:
-            row["claim"] = review.claim
+        if review.claim or review.contrarian is (row["claim"] == NO_CLAIM):
+            row["claim"] = review.claim  # a bare yes or no cancels a claim that it contradicts
         if review.stance:
             row["stance"] = review.stance
         if review.hate is not None:

@@ -1,11 +1,13 @@
 """Every number in a bulletin, from the same functions as the commands and the page."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 
 from claimwatch.analytics import totals
 from claimwatch.analytics.alerts import ledger
+from claimwatch.analytics.alerts.detector import Detection
 from claimwatch.analytics.alerts.settings import AlertSettings
 from claimwatch.analytics.alerts.stored_counts import origin_of
 from claimwatch.analytics.audit.result import Result, results_for
@@ -19,7 +21,6 @@ from claimwatch.dashboards.report.examples import Example, examples
 from claimwatch.errors import UserError
 from claimwatch.store.connection import Store
 
-_CONTEXT = timedelta(days=28)  # charted before the period
 _WORDS, _CLAIMS = 10, 8
 _EXPLAINED = 8  # the latest episodes; each takes several passes over its posts
 
@@ -39,7 +40,7 @@ class Findings:
     last: date
     total: totals.Total
     platforms: list[str]
-    points: list[totals.Point]  # with the days before the period
+    points: list[totals.Point]  # from the first day of the baseline, if that is earlier
     band: list[Expected]
     baseline_days: list[date]
     baseline: Totals
@@ -47,6 +48,7 @@ class Findings:
     shifts: dict[str, ClaimShift]
     audits: list[Result]  # the one to publish first
     spells: list[Spell]
+    is_judged: bool  # whether the detector could judge any of these days
     words: list[Spike]
     contrarian_words: list[Spike]
     examples: list[Example]
@@ -59,10 +61,6 @@ class Findings:
     @property
     def audit(self) -> Result | None:
         return self.audits[0] if self.audits and self.has_share else None
-
-    @property
-    def is_judged(self) -> bool:
-        return any(each.start.date() >= self.first for each in self.band)
 
     @property
     def leading_claims(self) -> list[str]:
@@ -98,11 +96,13 @@ def findings(store: Store, selection: Selection) -> Findings:
 
     total = totals.total(store, selection)
     words = rising(store, selection, top=_WORDS)
-    charted = selection.between(first - _CONTEXT, last)
     days = words.baseline
-    before = totals.series(store, selection.between(days[0], days[-1])) if days else []
-    before = [point for point in before if point.start.date() in days]
+    charted = selection.between(min([first, *days[:1]]), last)
+    points = totals.series(store, selection.between(charted.first, max([last, *days[-1:]])))
+    before = [point for point in points if point.start.date() in days]
     baseline = _summed(before)
+    budget, origin = AlertSettings().false_alerts_a_month, origin_of(store, held.name)
+    entries, detection = ledger.evaluate(store, held.name, origin, budget, datetime.now(UTC))
     among_contrarian = replace(selection, contrarian=True)
     has_both = total.contrarian and total.contrarian != total.posts
     return Findings(
@@ -111,14 +111,15 @@ def findings(store: Store, selection: Selection) -> Findings:
         last=last,
         total=total,
         platforms=list(totals.platforms(store, selection)),
-        points=totals.series(store, charted),
+        points=[point for point in points if point.start.date() <= last],
         band=band(store, charted),
         baseline_days=days,
         baseline=baseline,
         baseline_models={model for point in before for model in point.models or ()},
         shifts={shift.claim: shift for shift in claim_shifts(_summed([total]), baseline)},
         audits=results_for(store, selection),
-        spells=_spells(store, selection.dataset, first, last),
+        spells=_spells(store, [entry for entry in entries if entry.episode.touches(first, last)]),
+        is_judged=_has_judged(detection, first, last),
         words=words.spikes,
         contrarian_words=rising(store, among_contrarian, top=_WORDS).spikes if has_both else [],
         examples=examples(store, selection, total.claims or {}),
@@ -134,13 +135,18 @@ def _summed(figures: list[totals.Point] | list[totals.Total]) -> Totals:
     )
 
 
-def _spells(store: Store, dataset: str, first: date, last: date) -> list[Spell]:
-    budget, origin = AlertSettings().false_alerts_a_month, origin_of(store, dataset)
-    entries, _ = ledger.evaluate(store, dataset, origin, budget, datetime.now(UTC))
-    rises = [e for e in entries if e.episode.touches(first, last) and not e.episode.is_gap]
-    return [
-        Spell(entry, explain(store, dataset, entry.episode.start, entry.episode.end, _WORDS))
-        if entry in rises[-_EXPLAINED:]
-        else Spell(entry, None)
-        for entry in rises
+def _spells(store: Store, entries: list[ledger.Entry]) -> list[Spell]:
+    rises = [entry for entry in entries if not entry.episode.is_gap]
+    return [Spell(entry, None) for entry in rises[:-_EXPLAINED]] + [
+        Spell(entry, explain(store, entry.dataset, entry.episode.start, entry.episode.end, _WORDS))
+        for entry in rises[-_EXPLAINED:]
     ]
+
+
+def _has_judged(detection: Detection | None, first: date, last: date) -> bool:
+    return detection is not None and any(
+        first <= detection.counts.time(index).date() <= last
+        for track in detection.tracks
+        for index, expected in enumerate(track.expected)
+        if not math.isnan(expected)
+    )

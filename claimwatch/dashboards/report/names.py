@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable
 
 import wordninja
 
-from claimwatch.analytics.accounts.selection import MENTION
+from claimwatch.analytics.accounts.selection import IN_DAYS, MENTION
+from claimwatch.analytics.selection import Selection
 from claimwatch.store.connection import Store
 
 ACCOUNT, LINK = "[account]", "[link]"
@@ -21,22 +22,31 @@ _HANDLE = re.compile(
     re.I,
 )
 _RUN = re.compile(rf"{re.escape(ACCOUNT)}(?:\s+{re.escape(ACCOUNT)})+")
+_ADDRESSEES = re.compile(rf"^(?:RT )?(?:{re.escape(ACCOUNT)}:? )+")  # a reply starts with them
 _WORD = re.compile(r"\w+(?:[.-]\w+)*")
 _PART = re.compile(r"\w+")
-_BARE_USES_A_HANDLE = 10  # "cop27" is some account's name, but far more often it is not
 
-_USES = f"""
-WITH %(words)s AS words
+_PERIOD = f"FROM current_posts WHERE {IN_DAYS}"
+# Some account is called cop27, yet the word seldom means it. So a handle stays if it is a hashtag
+# ten times as often as it is a name, or if it wrote nothing here and is that often any word.
+_HANDLES = rf"""
 SELECT word FROM (
-    SELECT word, 1 AS named, 0 AS bare FROM current_posts
-    ARRAY JOIN arrayPushBack(extractAll(lower(text), '{MENTION}'), lowerUTF8(author)) AS handle
-    ARRAY JOIN arrayDistinct([handle, extract(handle, '^[^@.]*')]) AS word
-    WHERE dataset = %(dataset)s AND word IN words
+    SELECT arrayJoin(arrayDistinct([handle, extract(handle, '^[^@.]*')])) AS word, use FROM (
+        SELECT lowerUTF8(author) AS handle, 'author' AS use FROM current_posts
+        WHERE dataset = %(dataset)s
+        UNION ALL
+        SELECT arrayJoin(extractAll(lower(text), '{MENTION}')), 'mention' {_PERIOD}
+    )
     UNION ALL
-    SELECT term, 0, posts FROM term_counts FINAL
-    WHERE dataset = %(dataset)s AND among = 'all' AND term IN words
+    SELECT trimLeft(token, '#'), if(startsWith(token, '#'), 'hashtag', 'word')
+    FROM (SELECT arrayJoin(extractAll(lower(text), '[@#]?\\w+')) AS token {_PERIOD})
 )
-GROUP BY word HAVING sum(named) * {_BARE_USES_A_HANDLE} > sum(bare)
+WHERE word IN %(words)s
+GROUP BY word
+HAVING (countIf(use IN ('author', 'mention')) AS named) > 0 AND (
+    position(word, '_') > 0
+    OR 10 * named > countIf(use = 'hashtag') + countIf(use = 'word') * min(use != 'author')
+)
 """
 
 
@@ -50,7 +60,7 @@ def readable(text: str) -> str:
     )
 
 
-def anonymiser(store: Store, dataset: str, texts: Iterable[str]) -> Callable[[str], str]:
+def anonymiser(store: Store, selection: Selection, texts: Iterable[str]) -> Callable[[str], str]:
     """A function for these texts. It also finds the dataset's handles where they have no "@".
 
     Those that are ordinary words stay, and so do people's names.
@@ -62,13 +72,15 @@ def anonymiser(store: Store, dataset: str, texts: Iterable[str]) -> Callable[[st
         for word in pattern.findall(_unmarked(text))
     }
     unusual = sorted(word for word in words if len(word) > 3 and not _is_ordinary(word))
-    handles = {row["word"] for row in store.rows(_USES, dataset=dataset, words=unusual or [""])}
+    rows = store.rows(_HANDLES, **selection.values | {"words": unusual}) if unusual else []
+    handles = {row["word"] for row in rows}
 
     def hide(word: re.Match[str]) -> str:
         return ACCOUNT if word[0].lower() in handles else word[0]
 
     def anonymise(text: str) -> str:
-        return _RUN.sub("[accounts]", _PART.sub(hide, _WORD.sub(hide, _unmarked(text))))
+        own = _ADDRESSEES.sub("", text := _unmarked(text)) or text
+        return _RUN.sub("[accounts]", _PART.sub(hide, _WORD.sub(hide, own)))
 
     return anonymise
 

@@ -28,7 +28,6 @@ _environment = jinja2.Environment(
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
-    lstrip_blocks=True,
 )
 _environment.filters |= {
     "percent": wording.percent,
@@ -50,7 +49,7 @@ def bulletin(
     found = findings(store, selection)
     filters = wording.filters(found.selection, names)
     texts = [*filters, *_texts(found)]
-    hide = str if names else anonymiser(store, selection.dataset, map(_start, texts))
+    hide = str if names else anonymiser(store, found.selection, map(_start, texts))
 
     def quote(text: str) -> str:
         shown = hide(_start(text))

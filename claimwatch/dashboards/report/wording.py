@@ -4,6 +4,7 @@ import re
 from datetime import date
 
 from claimwatch.analytics.selection import Selection
+from claimwatch.analytics.words import Spike
 from claimwatch.classifiers import catalogue
 from claimwatch.classifiers.taxonomy import CLAIMS, FAMILIES
 
@@ -63,6 +64,20 @@ def peaks(summary: str) -> str:
     plain = re.sub(r"[Cc]laim \d_\d \((.*?)\)", "\u201c\\1\u201d", summary)
     plain = re.sub(r", expected ([\d,.]*\d%?)", r" (expected \1)", plain)
     return plain[:1].lower() + plain[1:]
+
+
+def topics(spikes: list[Spike]) -> list[str]:
+    """The first few terms, less those that mostly occur in another: "ian" in "hurricane ian"."""
+    return [
+        spike.term
+        for spike in spikes
+        if not any(
+            other is not spike
+            and spike.term in other.term.split()
+            and 2 * other.posts > spike.posts
+            for other in spikes
+        )
+    ][:5]
 
 
 def error_rate(score: "catalogue.Score") -> tuple[str, str]:
