@@ -24,8 +24,8 @@ ENOUGH = 5  # contrarian posts, and errors of the model, expected in a sample
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=5000, help="audits of each population")
-    parser.add_argument("--populations", type=int, default=200, help="drawn at random")
+    parser.add_argument("--runs", type=int, default=4000, help="audits of each population")
+    parser.add_argument("--populations", type=int, default=150, help="drawn at random")
     arguments = parser.parse_args()
     print("| true share | model's share | sample | coverage | width against the sample alone |")
     for share, recall, alarms, size in CASES:

@@ -83,7 +83,7 @@ def print_result(found: Result, json: bool) -> None:
         )
     else:
         print(f"No corrected share yet: it takes the first {sample.SMALLEST_SIZE} answers.")
-    if unsure := flagged.unsure + others.unsure:
+    if found.corrected and (unsure := flagged.unsure + others.unsure):
         print(f"Undecided: {unsure:,}. The interval is wider, to allow for either answer.")
     if found.answered > found.counted:
         print(

@@ -51,7 +51,8 @@ def _selection(
     reposts: Annotated[_Flag, _only_or_not("reposts", "reposts")] = None,
     outliers: Annotated[_Flag, _only_or_not("outliers", "outlier accounts' posts")] = None,
 ) -> "Selection":
-    given = locals() | {"words": tuple(words or ()), "platform": platform and platform.lower()}
+    given = dict(locals())
+    given |= {"words": tuple(words or ()), "platform": platform and platform.lower()}
     from claimwatch.analytics.selection import Selection
 
     options.check_range(first, last)

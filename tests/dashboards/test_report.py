@@ -1,7 +1,6 @@
 import base64
 import hashlib
 from datetime import date, timedelta
-from types import SimpleNamespace
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
@@ -10,6 +9,7 @@ from claimwatch.analytics.audit import sample
 from claimwatch.analytics.reviews.review import Review, save
 from claimwatch.analytics.selection import Selection
 from claimwatch.classifiers import catalogue
+from claimwatch.classifiers.evaluation import Score
 from claimwatch.dashboards.rebuttals import described_claims
 from claimwatch.dashboards.report import bulletin, wording
 from claimwatch.dashboards.report.names import anonymiser, readable
@@ -39,7 +39,7 @@ def test_a_storm_is_reported_against_the_days_before_and_corrected_by_an_audit(s
     ]
     put(store, [*quiet, *rush, post("Hi", f"{storm}T12:00", author="gale77")])
     rate = {"set": "waterloo", "labelled_by": "people", "task": "detection", "rows": 900}
-    scores = [SimpleNamespace(**rate, measure="recall", value=0.8, low=0.7, high=0.85)]
+    scores = [Score(**rate, measure="recall", value=0.8, low=0.7, high=0.85)]
     monkeypatch.setattr(catalogue, "published_scores", {"test": scores}.get)
 
     html = bulletin(store, day := Selection("default", storm, storm))

@@ -4,9 +4,11 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+from claimwatch.analytics.accounts.selection import IN_DAYS
 from claimwatch.analytics.audit.sample import ANSWERS, SMALLEST_SIZE, Audit, audits
 from claimwatch.analytics.prevalence import Estimate, Stratum, corrected_share, sample_share
 from claimwatch.analytics.selection import Selection
+from claimwatch.store import rollups
 from claimwatch.store.connection import Store
 from claimwatch.store.reviews import VERSION
 
@@ -29,10 +31,9 @@ LEFT JOIN (
 LEFT JOIN ({ANSWERS}) AS answers USING ({VERSION})
 GROUP BY ALL ORDER BY place
 """
-_OUTSIDE = """
-SELECT 1 FROM label_counts FINAL
-WHERE dataset = %(dataset)s AND posts > 0 AND day BETWEEN %(first)s AND %(last)s
-    AND not_scored = '' AND day NOT BETWEEN %(audit_first)s AND %(audit_last)s LIMIT 1
+_SCORED_DAYS = f"""
+SELECT min(day) AS first, max(day) AS last FROM label_counts FINAL
+WHERE {IN_DAYS} AND posts > 0 AND not_scored = ''
 """
 
 
@@ -114,12 +115,12 @@ def results_for(store: Store, selection: Selection) -> list[Result]:
 
     The order never depends on what they found.
     """
+    rollups.refresh(store)
+    (days,) = store.rows(_SCORED_DAYS, **selection.values)
     found = [
         result(store, audit, selection)
         for audit in audits(store, selection.dataset)
-        if not store.rows(
-            _OUTSIDE, **selection.values, audit_first=audit.first, audit_last=audit.last
-        )
+        if audit.first <= days["first"] and days["last"] <= audit.last
     ]
     usable = [each for each in found if each.corrected and not each.is_outdated]
     return sorted(usable, key=lambda each: -each.counted)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from typing import Any
 
+from claimwatch.analytics.accounts.selection import IN_DAYS
 from claimwatch.analytics.reviews.review import LABELS, Review
 from claimwatch.errors import UserError
 from claimwatch.store import reviews as stored
@@ -17,8 +18,7 @@ from claimwatch.times import storable_range
 SMALLEST_SIZE, DEFAULT_SIZE, LARGEST_SIZE = 30, 200, 10_000
 ITEM_ID = re.compile(r"(a[0-9a-f]{8})-([0-9a-f]{16})")  # the audit's id, and a ticket
 
-_IN_PERIOD = "dataset = %(dataset)s AND day BETWEEN %(first)s AND %(last)s"
-_SCORED = f"FROM current_posts WHERE {_IN_PERIOD} AND contrarian IS NOT NULL"
+_SCORED = f"FROM current_posts WHERE {IN_DAYS} AND contrarian IS NOT NULL"
 _EXTENT = f"""
 SELECT count() AS posts, min(day) AS first, max(day) AS last,
     arraySort(groupUniqArray(model)) AS models

@@ -52,9 +52,9 @@ class _Frame:
         x = float(LEFT)
         for day in self._coverage:
             self._edges[day] = x, (x := x + slot * narrowed.get(day, 1))
-        rough = max(highest / 4, least_step)
+        rough = max(highest / 5, least_step)
         unit = 10 ** math.floor(math.log10(rough))
-        self._step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= rough)
+        self._step: float = next(unit * times for times in (1, 2, 5, 10) if unit * times >= rough)
         self._steps = max(1, math.ceil(highest / self._step - 1e-9))
 
     def x(self, day: date) -> float:
@@ -77,8 +77,8 @@ class _Frame:
                 for number, spell in enumerate(found.spells, 1)
             ],
             marks=[
-                Mark(self._span(day, day), *map(self.y, pair), self._coverage[day] == "partial")
-                for day, pair in values.items()
+                Mark(self._span(d, d), self.y(top), self.y(part), self._coverage[d] == "partial")
+                for d, (top, part) in values.items()
             ],
             line=line,
             band=band,

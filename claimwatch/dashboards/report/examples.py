@@ -15,7 +15,8 @@ _SUREST = 25  # of each claim's posts, among which the most typical is chosen
 _VERDICTS = f"""
 SELECT
     {VERSION}, argMax(contrarian, reviewed_at) AS verdict,
-    argMax(nullIf(claim, ''), reviewed_at) AS given_claim, argMax(hate, reviewed_at) AS given_hate
+    argMax(if(claim IN ('', '0_0'), NULL, claim), reviewed_at) AS given_claim,
+    argMax(hate, reviewed_at) AS given_hate
 FROM reviews FINAL WHERE dataset = %(dataset)s AND NOT withdrawn GROUP BY ALL
 """
 # The terms that set a claim's posts apart from the other contrarian ones.
@@ -32,8 +33,8 @@ _CANDIDATES = f"""
 SELECT
     argMin((text, day, {NAME}, url), (verdict IS NULL, is_repost, counted_at, key)) AS post,
     any(terms) AS words,
-    coalesce(max(nullIf(given_claim, '0_0')), max(claim)) AS about,
-    ifNull(max(verdict), false) AS confirmed,
+    coalesce(max(given_claim), max(claim)) AS about,
+    count(given_claim) > 0 AS confirmed,
     coalesce(max(given_hate), max(hate), false) AS hateful,
     count() AS copies,
     max(p_contrarian) AS score
@@ -51,7 +52,7 @@ class Example:
     author: str
     url: str
     claim: str
-    confirmed: bool  # by a reviewer
+    confirmed: bool  # a reviewer gave it this claim
     hateful: bool
     copies: int
 
@@ -73,8 +74,9 @@ def examples(store: Store, selection: Selection, claims: dict[str, int]) -> list
 
     by_claim: dict[str, list[Example]] = {}
     for row in sorted(rows, key=merit, reverse=True):
+        text, day, author, url = row["post"]
         labels = row["about"], bool(row["confirmed"]), bool(row["hateful"]), row["copies"]
-        by_claim.setdefault(row["about"], []).append(Example(*row["post"], *labels))
+        by_claim.setdefault(row["about"], []).append(Example(text, day, author, url, *labels))
     ranked = sorted(
         (each.hateful, turn, -claims.get(claim, 0), claim)
         for claim, found in by_claim.items()

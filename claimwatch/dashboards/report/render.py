@@ -13,6 +13,7 @@ from claimwatch.analytics.selection import Selection
 from claimwatch.analytics.totals import mixed_models
 from claimwatch.analytics.words import Spike
 from claimwatch.classifiers import catalogue
+from claimwatch.classifiers.evaluation import Score
 from claimwatch.classifiers.taxonomy import CLAIMS, FAMILIES
 from claimwatch.dashboards.rebuttals import described_claims
 from claimwatch.dashboards.report import charts, wording
@@ -98,9 +99,9 @@ def _texts(found: Findings) -> list[str]:
     ]
 
 
-def _error_rates(model: str) -> dict[str, dict[str, "catalogue.Score"]]:
+def _error_rates(model: str) -> dict[str, dict[str, Score]]:
     """By test set and measure."""
-    rates: dict[str, dict[str, catalogue.Score]] = {}
+    rates: dict[str, dict[str, Score]] = {}
     for score in catalogue.published_scores(model):
         if score.task == "detection" and score.set in wording.TEST_SETS:
             rates.setdefault(score.set, {})[score.measure] = score

@@ -5,7 +5,7 @@ from datetime import date
 
 from claimwatch.analytics.selection import Selection
 from claimwatch.analytics.words import Spike
-from claimwatch.classifiers import catalogue
+from claimwatch.classifiers.evaluation import Score
 from claimwatch.classifiers.taxonomy import CLAIMS, FAMILIES
 
 _FLAGS = {
@@ -80,16 +80,17 @@ def topics(spikes: list[Spike]) -> list[str]:
     ][:5]
 
 
-def error_rate(score: "catalogue.Score") -> tuple[str, str]:
+def error_rate(score: Score) -> tuple[str, str]:
     """A score and its interval. Precision and recall become the errors that they leave."""
-    values = [score.value, score.low, score.high]
-    if score.measure in ("precision", "recall"):
-        value, high, low = (percent(1 - each, 0) for each in values)
-    elif score.measure == "share_error":
-        value, low, high = (signed(100 * each) for each in values)
-    else:
-        value, low, high = (f"{each:.2f}" for each in values)
-    return value, f"{low} to {high}"
+    is_success = score.measure in ("precision", "recall")
+
+    def written(value: float) -> str:
+        if is_success:
+            return percent(1 - value, 0)
+        return signed(100 * value) if score.measure == "share_error" else f"{value:.2f}"
+
+    ends = sorted((end for end in (score.low, score.high) if end is not None), reverse=is_success)
+    return written(score.value), " to ".join(map(written, ends))
 
 
 def filters(selection: Selection, names: bool) -> list[str]:
