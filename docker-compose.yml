@@ -112,6 +112,20 @@ services:
     command: [ingest, "${FEED:-bluesky}"]
     volumes: ["feed:/data"]  # its cursor
 
+  page:
+    <<: *role
+    profiles: [page]
+    command: [serve, --host, 0.0.0.0, --port, "8765"]  # so it needs a login in .env
+    ports: ["127.0.0.1:${PAGE_PORT:-8765}:8765"]
+    volumes: ["./models:/models:ro"]
+    healthcheck:
+      test: [CMD, python, -c, "import socket; socket.create_connection(('127.0.0.1', 8765))"]
+      interval: 10s
+      timeout: 5s
+      start_period: 2m
+    depends_on:
+      clickhouse: {condition: service_healthy}
+
   demo:
     <<: *role
     profiles: [demo]

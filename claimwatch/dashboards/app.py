@@ -12,7 +12,7 @@ from fastapi.staticfiles import StaticFiles
 from claimwatch.analytics.alerts.settings import AlertSettings
 from claimwatch.dashboards import api
 from claimwatch.dashboards.api.classification import Turns
-from claimwatch.dashboards.guards import LONGEST_BODY, Guards
+from claimwatch.dashboards.guards import Guards
 from claimwatch.dashboards.login import Logins, LoginSettings
 from claimwatch.errors import StoreError, UserError
 from claimwatch.store.connection import Store
@@ -32,7 +32,6 @@ def create_app(store: Store, dataset: str, address: str, model: str = "default")
         docs_url=None,  # both viewers load their scripts from other hosts
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
-        max_body_size=LONGEST_BODY,  # for a body that does not state its length
     )
     app.state.store, app.state.dataset, app.state.model = store, dataset, model
     app.state.logins = logins = Logins(LoginSettings())

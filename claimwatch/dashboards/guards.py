@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from fastapi import Request
 from fastapi.responses import JSONResponse
 from starlette.datastructures import MutableHeaders
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 LONGEST_BODY = 2**21
@@ -29,7 +30,7 @@ class Guards:
     """`public` is the URL under which a proxy serves the page, if there is a login."""
 
     def __init__(self, app: ASGIApp, names: Collection[str], public: str | None) -> None:
-        self._app = app
+        self._app = RequestBodyLimitMiddleware(app, LONGEST_BODY)  # for one of no stated length
         self._public = urlsplit(public.lower()) if public else None
         self._names = {*names, self._public.hostname} if self._public else set(names)
 

@@ -16,6 +16,7 @@ DAYS = 63
 REPEATER = "demo_broken_record"
 
 _SEED = 7
+_COPIED = "storm_copy"  # the one kind of post that many accounts paste word for word
 _ACCOUNTS = 900
 _POSTS_BY_WEEKDAY = (78, 82, 84, 80, 74, 60, 58)
 _WEIGHT_BY_HOUR = (
@@ -41,7 +42,11 @@ class Surge:
     kinds: dict[str, int]
 
 
-STORM = Surge(date(2025, 4, 8), (130, 230, 140, 50), {"storm": 74, "storm_doubt": 24, "insult": 2})
+STORM = Surge(
+    date(2025, 4, 8),
+    (130, 230, 140, 50),
+    {"storm": 58, "storm_doubt": 29, _COPIED: 7, "storm_insult": 6},
+)
 BILL = Surge(date(2025, 4, 28), (70, 115, 60), {"bill": 48, "bill_doubt": 48, "insult": 4})
 
 
@@ -60,7 +65,10 @@ def posts() -> Iterator[InventedPost]:
     activity = list(accumulate(random.uniform(1, 5) for _ in accounts))
     for day in (FIRST_DAY + timedelta(days) for days in range(DAYS)):
         written = [
-            (random.choices(accounts, cum_weights=activity)[0], phrases.post(kind))
+            (
+                random.choices(accounts, cum_weights=activity)[0],
+                phrases.phrase(kind) if kind == _COPIED else phrases.post(kind),
+            )
             for kind in _kinds(day, random)
         ]
         written += [(REPEATER, phrases.phrase("slogan")) for _ in range(random.randint(1, 3))]

@@ -63,11 +63,26 @@ def test_a_busy_port_is_a_clear_error(store, cli, command):
     assert not store.rows("SELECT 1 FROM posts")
 
 
-@pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "192.0.2.1", "localhost.example"])
-def test_any_other_address_is_refused_before_a_socket_is_made(host, monkeypatch):
+@pytest.mark.parametrize(
+    ("host", "refusal"),
+    [
+        *((host, r"needs a login.*ssh -N -L 9000:") for host in ("0.0.0.0", "::", "192.0.2.1")),
+        *((host, "must be an address") for host in ("", "localhost.example")),
+    ],
+)
+def test_any_other_address_is_refused_before_a_socket_is_made(host, refusal, monkeypatch):
     monkeypatch.setattr(socket, "create_server", lambda *_, **__: pytest.fail("It listened."))
     with (
-        pytest.raises(UserError, match=r"no login.*ssh -N -L 9000:127\.0\.0\.1:9000"),
+        pytest.raises(UserError, match=refusal),
         serving(Store(Settings()), "default", host, 9000),
     ):
         pass
+
+
+def test_with_a_login_it_takes_any_address_and_asks_for_the_login(monkeypatch):
+    asked, loopback = [], socket.create_server(("127.0.0.1", 0))
+    monkeypatch.setattr(socket, "create_server", lambda where, **_: asked.append(where) or loopback)
+    monkeypatch.setenv("CLAIMWATCH_READERS", "editor:twelve-letters")
+    with serving(Store(Settings()), "default", "0.0.0.0", 0) as url:
+        assert httpx.get(f"{url}api/taxonomy", trust_env=False, timeout=120).status_code == 401
+    assert asked == [("0.0.0.0", 0)]

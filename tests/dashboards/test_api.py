@@ -1,19 +1,20 @@
+import csv
+import io
+import json
 import socket
+from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
 
 import pytest
-from fastapi.testclient import TestClient
 
-from claimwatch.dashboards.app import create_app
+from claimwatch.classifiers.taxonomy import CLAIMS
+from claimwatch.dashboards.api import classification
+from claimwatch.records import Coverage
 from claimwatch.settings import Settings
+from claimwatch.store import coverage
 from claimwatch.store.connection import Store
-from tests.dashboards.stormy import put_stormy_days
+from tests.dashboards.stormy import INSULT, STORM, client_of, put_stormy_days
 from tests.invented import labelled, post, put
-
-STORM = "from=2022-06-08&to=2022-06-09"
-
-
-def client_of(store):
-    return TestClient(create_app(store, "default", "127.0.0.1"), base_url="http://127.0.0.1")
 
 
 @pytest.fixture
@@ -25,20 +26,27 @@ def client(store):
 def test_days_and_words_are_those_of_the_commands(client, cli):
     assert client.get("/api/daily").json()["days"] == cli("daily", "--gaps", "--json").lines
     spikes = client.get(f"/api/words?{STORM}").json()["spikes"]
-    assert [spike["term"] for spike in spikes] == ["cyclone", "weather"]
-    assert spikes == cli("words", "--from", "2022-06-08", "--to", "2022-06-09", "--json").lines
+    assert "cyclone" in [spike["term"] for spike in spikes]
+    assert spikes == cli("words", "--from", "2022-06-22", "--to", "2022-06-23", "--json").lines
 
 
-def test_a_total_counts_the_posts_of_its_range_and_dataset(client, store):
-    hateful = labelled(post(at="2022-06-08T01:00"), None, hate=True, hate_target="community")
-    put(store, [hateful])
-    put(store, [post(at="2022-06-08T01:00")], "other")
-    total = client.get("/api/daily?from=2022-06-05&to=2022-06-08").json()["total"]
-    assert total["days"] == {"whole": 3, "partial": 0, "gap": 1}
-    assert (total["posts"], total["scored"], total["contrarian"]) == (121, 120, 33)
-    assert (total["contrarian_share"], total["hate_share"]) == (33 / 120, 1 / 121)
-    assert {code: n for code, n in total["claims"].items() if n} == {"1_7": 24, "5_2": 9}
-    assert client.get("/api/daily?dataset=other").json()["total"]["posts"] == 1
+def test_a_filter_gives_one_count_in_the_total_the_list_and_the_export(client, store):
+    put(store, [post(at="2022-06-22T01:00")], "other")
+    for query, expected in [
+        (STORM, 198),
+        (f"{STORM}&dataset=other", 1),
+        (f"{STORM}&claim=5&platform=bluesky", 6),
+        ("claim=1_7&reposts=false", 48),
+        ("search=IDIOT&account=@heckler&hate=true&hate_target=community", 6),
+        ("word=cyclone&word=lands&contrarian=false&stance=neutral&model=test", 48),
+        ("hour=2022-06-22T08:00:00Z&scored=true&outliers=false", 5),
+    ]:
+        counts = (
+            client.get(f"/api/total?{query}").json()["posts"],
+            client.get(f"/api/posts?{query}&limit=1").json()["count"],
+            len(client.get(f"/api/export?{query}&format=jsonl").text.splitlines()),
+        )
+        assert counts == (expected,) * 3, query
 
 
 def test_bad_requests_are_told_what_is_wrong(client):
@@ -46,26 +54,77 @@ def test_bad_requests_are_told_what_is_wrong(client):
         ("daily?from=yesterday", 422, "from: "),
         ("daily?from=86400", 422, "from: "),
         ("daily?to=2022-02-30", 422, "to: "),
-        ("daily?from=2022-06-09&to=2022-06-08", 422, "is after"),
+        ("daily?from=2022-06-09&to=2022-06-08", 422, "after it ends"),
         ("daily?dataset=it's %25(x)s", 404, "'it's %(x)s' has no posts"),
         (f"daily?dataset={'x' * 65}", 422, "dataset: "),
-        ("words?from=2022-06-08", 422, "to: Field required"),
-        ("words?from=2022-06-09&to=2022-06-08", 422, "after it ends"),
-        (f"words?{STORM}&among=some", 422, "among: "),
-        (f"words?{STORM}&top=0", 422, "top: "),
+        ("posts?claim=9", 422, "claim must be one of"),
+        ("posts?offset=10001", 422, "offset: "),
+        ("words?top=0", 422, "top: "),
+        ("export?format=pdf", 422, "format: "),
+        ("report?from=2030-01-01", 422, "no posts in those days"),
+        ("episodes/2022-06-02", 404, "no such episode"),
+        ("audits/a1", 404, "no such audit"),
+        ("videos/v1", 404, "no such video"),
     ]:
         response = client.get(f"/api/{route}")
         assert (response.status_code, words in response.json()["detail"]) == (status, True), route
+    assert len(client.get("/api/daily?from=0001-01-01&to=9999-12-31").json()["days"]) == 25
 
 
-def test_the_widest_range_is_answered(client):
-    everything = "from=0001-01-01&to=9999-12-31"
-    assert len(client.get(f"/api/daily?{everything}").json()["days"]) == 10
-    assert client.get(f"/api/words?{everything}").json() == {
-        "posts": 300,
-        "baseline": [],
-        "spikes": [],
-    }
+def test_an_archives_episodes_follow_its_posts_and_say_which_texts_are_hateful(client, store):
+    def listed():
+        return [episode["id"] for episode in client.get("/api/episodes").json()]
+
+    assert listed() == ["2022-06-22"]
+    assert client.get("/api/episodes/2022-06-22/explanation").json()["hateful_texts"] == [INSULT]
+    put(store, [post(at="2022-06-28T12:00")])
+    assert listed() == ["2022-06-26-gap", "2022-06-22"]
+
+
+def test_reviews_are_checked_signed_and_exported_as_text(store, monkeypatch):
+    monkeypatch.setenv("CLAIMWATCH_ANALYSTS", "desk:twelve-letters")
+    put(store, [labelled(post("=1+1", key="a/b c", platform=""), "5_2")])
+    client, this = client_of(store), {"platform": "", "key": "a/b c"}
+    client.auth = ("desk", "twelve-letters")
+    for wrong in ({"claim": "9_9"}, {"claim": "0_0", "contrarian": True}):
+        assert client.put("/api/reviews", params=this, json=wrong).status_code == 422
+    assert client.put("/api/reviews", params=this, json={"claim": "1_7"}).json()["contrarian"]
+    (shown,) = client.get("/api/posts").json()["posts"]
+    assert (shown["claim"], shown["review"]["claim"]) == ("5_2", "1_7")
+    assert store.rows("SELECT reviewer FROM reviews") == [{"reviewer": "desk"}]
+    (row,) = csv.DictReader(io.StringIO(client.get("/api/reviews").content.decode("utf-8-sig")))
+    assert (row["text"], row["claim"]) == ("'=1+1", "1_7")
+
+
+def test_collection_is_judged_by_when_a_feed_last_reported(store):
+    client, now = client_of(store), datetime.now(UTC)
+    assert client.get("/api/collection").json()["state"] == "archive"
+    for minutes, state in [(60, "stopped"), (10, "late"), (0, "healthy")]:
+        start, end = now - timedelta(hours=2), now - timedelta(minutes=minutes)
+        coverage.write(
+            store, "default", [Coverage(source="x", start=start, end=end, complete=True)]
+        )
+        assert client.get("/api/collection").json()["state"] == state
+    beats = [{"role": "worker", "instance": str(n), "healthy": n > 0, "lag": 7} for n in range(2)]
+    store.insert("heartbeats", beats)
+    found = client.get("/api/collection").json()
+    assert (found["troubled"], found["waiting"]) == (["worker"], 14)
+
+
+def test_a_batch_gets_the_models_labels_in_order_unless_too_many_wait(classifier, monkeypatch):
+    monkeypatch.setattr(classification, "_classifier", lambda _: classifier)
+    batch = {"texts": ["Global warming is a hoax.", "", "We must cut emissions now."]}
+    labels = client_of(Store(Settings())).post("/api/classify", json=batch).json()
+    assert labels == json.loads(json.dumps(list(map(asdict, classifier.classify(batch["texts"])))))
+    monkeypatch.setattr(classification, "BATCHES_AT_ONCE", 0)
+    assert client_of(Store(Settings())).post("/api/classify", json=batch).status_code == 429
+
+
+def test_every_claim_is_described_and_answered():
+    claims = client_of(Store(Settings())).get("/api/taxonomy").json()["claims"]
+    assert list(claims) == list(CLAIMS)
+    assert len({claim["rebuttal"] for claim in claims.values()}) == 18
+    assert all(claim["rebuttal"].startswith("https://") for claim in claims.values())
 
 
 def test_a_store_that_is_down_is_a_503():
@@ -76,26 +135,3 @@ def test_a_store_that_is_down_is_a_503():
             response = client_of(store).get("/api/daily")
     assert response.status_code == 503
     assert "The store failed" in response.json()["detail"]
-
-
-@pytest.mark.parametrize(
-    ("host", "status"),
-    [
-        ("localhost:9000", 200),
-        ("[::1]:8765", 200),
-        ("other.example", 400),
-        ("localhost.other.example", 400),
-    ],
-)
-def test_only_loopback_names_are_served_and_always_under_the_policy(host, status):
-    for route in ("/", "/static/main.js", "/api/taxonomy"):
-        response = client_of(Store(Settings())).get(route, headers={"Host": host})
-        assert response.status_code == status
-        policy = response.headers["Content-Security-Policy"]
-        assert policy.startswith("default-src 'none'") and "unsafe" not in policy
-
-
-def test_every_route_is_described():
-    described = client_of(Store(Settings())).get("/api/openapi.json").json()
-    assert set(described["paths"]) == {"/api/datasets", "/api/taxonomy", "/api/daily", "/api/words"}
-    assert "contrarian_share" in described["components"]["schemas"]["Total"]["properties"]

@@ -13,6 +13,7 @@ from claimwatch.analytics.words import word_spikes
 from claimwatch.classifiers.taxonomy import CLAIMS
 from claimwatch.cli import serving
 from claimwatch.cli.main import app
+from claimwatch.dashboards.api.episodes import list_episodes
 from claimwatch.demo import sample
 from claimwatch.demo.phrasebook import Phrasebook
 from claimwatch.demo.sample import BILL, FIRST_DAY, REPEATER, STORM
@@ -39,9 +40,17 @@ def test_posts_are_finished_text_from_made_up_accounts(posts):
     assert not re.search(r"[(){}|]|  |@(?!demo_)|https://(?!news\.example/)", text)
 
 
-def test_only_one_account_repeats_itself(posts):
-    copies = Counter((p.author, p.text) for p in posts)
-    assert {author for (author, _), times in copies.items() if times > 1} == {REPEATER}
+def test_one_account_repeats_itself_and_many_paste_one_text(posts):
+    copies = Counter(p.text for p in posts if p.author != REPEATER)
+    (pasted,) = (text for text, times in copies.items() if times > 1)
+    assert len({p.author for p in posts if p.text == pasted}) > 30
+    assert len({p.text for p in posts if p.author == REPEATER}) == 2
+
+
+def test_the_storm_has_hate_to_blur(classifier):
+    phrases = Phrasebook(Random(1))
+    insults = classifier.classify([phrases.post("storm_insult") for _ in range(20)])
+    assert sum(labels.hate for labels in insults) > 10
 
 
 def test_every_claim_has_phrases():
@@ -58,8 +67,10 @@ def test_days_have_a_rhythm_and_no_empty_hour(posts):
     assert len(filled) == sample.DAYS and min(filled.values()) > 20
 
 
-def test_each_event_has_a_baseline_and_leads_its_word_spikes(store, posts):
+def test_each_event_is_an_episode_and_leads_its_word_spikes(store, posts):
     put(store, [post(p.text, p.created_at, author=p.author) for p in posts])
+    starts = [episode.first for episode in list_episodes(store, "default")]
+    assert starts == [BILL.first_day, STORM.first_day]
     for surge, name in ((STORM, "velmira"), (BILL, "tarnwell")):
         found = word_spikes(store, "default", surge.first_day, surge.first_day + timedelta(2))
         assert (len(found.baseline), found.spikes[0].term) == (28, name)

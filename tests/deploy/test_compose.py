@@ -140,7 +140,7 @@ def test_each_command_and_variable_is_one_that_claimwatch_has(services, monkeypa
         for name in group.model_fields
     }
     ours = {name: service for name, service in services.items() if "build" in service}
-    assert ours.keys() == {"worker", "analytics", "feed", "demo", "provisioning"}
+    assert ours.keys() == {"worker", "analytics", "feed", "page", "demo", "provisioning"}
     for name, service in ours.items():
         with monkeypatch.context() as patch:
             set_variables(patch, service)

@@ -12,7 +12,7 @@ const flag = (yes, no) => (value) => [{ true: yes, false: no }[value] ?? value];
 const named = (name) => (value) => [span(name), bdi(value)];
 // The filters that have no control of their own: a click on a number sets them.
 const CHIPS = {
-  hour: (value) => named("Hour")(Number.isNaN(Date.parse(value)) ? value : pointName({ start: value })),
+  hour: (value) => named("Hour")(value.endsWith("Z") && Date.parse(value) ? pointName({ start: value }) : value),
   word: named("Word"),
   account: named("Account"),
   scored: flag("Scored", "Not scored"),

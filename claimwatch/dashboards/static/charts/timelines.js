@@ -68,7 +68,8 @@ export class Timelines {
     this.scene = scene;
     this.step = byHour ? "hour" : "day";
     this.isPicked = (point) => timeOf(point) >= picked?.[0] && timeOf(point) < picked?.[1];
-    this.points = async () => (byHour ? (await scene.ask("hourly", charted)).hours : (await scene.ask("daily", charted)).days);
+    const hasBegun = (point) => point.posts || timeOf(point) <= Date.now();
+    this.points = async () => (byHour ? (await scene.ask("hourly", charted)).hours.filter(hasBegun) : (await scene.ask("daily", charted)).days);
     this.expected = () => scene.ask("expected", { ...charted, step: this.step });
   }
 

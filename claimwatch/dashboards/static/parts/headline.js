@@ -21,10 +21,11 @@ export function headline(scene) {
 }
 
 function figures(total, audit, { range, hasShare }) {
-  const { whole, partial } = total.days;
-  const missing = daysIn(range) - whole - partial;
+  const { whole, partial, gap } = total.days;
+  const length = Math.max(daysIn(range), whole + partial + gap); // a feed can cover days that have no posts
+  const missing = length - whole - partial;
   const lapses = [partial && `${count(partial)} partial`, missing && `${count(missing)} with no data`].filter(Boolean);
-  const days = figure("Whole days", count(whole), `of ${counted(daysIn(range), "day")}`, lapses.join(", "));
+  const days = figure("Whole days", count(whole), `of ${counted(length, "day")}`, lapses.join(", "));
   if (total.posts == null) return [["Posts", "Contrarian share", "Audited share", "Hate"].map((name) => figure(name, "–", "No data")), days];
   const unscored = Object.entries(total.not_scored_because).map(([why, posts]) => `${count(posts)} ${NOT_SCORED[why] ?? why}`);
   return [

@@ -10,7 +10,7 @@ import { go, link } from "../view.js";
 import { keyed } from "./review.js";
 
 const { a, b, button, div, dl, form, h2, i, input, label, li, ol, p, progress, span } = tags;
-const ANSWERS = { y: ["Contrarian", true], n: ["Not contrarian", false], u: ["Cannot tell", null] };
+const ANSWERS = { y: ["Contrarian", true], n: ["Not contrarian", false], "?": ["Cannot tell", null] };
 const period = ({ first, last }) => ({ from: first, to: last });
 
 export function audit(scene) {
@@ -41,7 +41,7 @@ const start = (scene) =>
   card(
     {},
     `Audit ${rangeName(scene.range)}`,
-    p({ className: "prose" }, "The model's share is biased, by an amount that differs from one period to the next. An audit measures that."),
+    p("The model's share is biased, by an amount that differs from one period to the next. An audit measures that."),
     ol(
       { className: "evidence" },
       li("A random sample of the period's scored posts is drawn."),
@@ -97,14 +97,14 @@ function questions(scene, route, found) {
       place,
       div({ className: "tally" }, span({ role: "status" }, `Post ${count(at + 1)} of ${count(items.length)}`), progress({ value: done, max: items.length, ariaLabel: "Answered" })),
       h2("Does the author make or endorse a contrarian claim?"),
-      div({ className: "actions" }, Object.entries(ANSWERS).map(choice), keyed("Back", "Z", back, !at)),
+      div({ className: "actions" }, Object.entries(ANSWERS).map(choice), keyed("Back", "U", back, !at)),
       fault,
       wording(text),
     );
     if (hadFocus) place.focus({ preventScroll: true });
   }
 
-  onKey(scene.signal, (key) => (key === "z" ? back() : Object.hasOwn(ANSWERS, key) && answer(ANSWERS[key][1])));
+  onKey(scene.signal, (key) => (key === "u" ? back() : Object.hasOwn(ANSWERS, key) && answer(ANSWERS[key][1])));
   const begin = (drawn) => show((items = drawn).findIndex(({ review }) => !review));
   return [
     card({}, title, scene.watch(place, () => get(`${route}/posts`, scene.dataset, scene.signal), begin)),
@@ -147,7 +147,7 @@ function outcome(scene, route, found) {
     ),
     div(
       { className: "pair" },
-      card({}, "Where the model went wrong", table(["The model said", "Posts", "You: yes", "No", "Unsure"], [answers("Contrarian", flagged), answers("Not contrarian", others)], "ruled")),
+      card({}, "The model and the reviews", table(["The model said", "Posts", "Reviews: yes", "No", "Unsure"], [answers("Contrarian", flagged), answers("Not contrarian", others)], "ruled")),
       scene.mayWrite &&
         (found.is_outdated || found.drawn < found.posts) &&
         card(

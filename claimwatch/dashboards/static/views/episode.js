@@ -2,7 +2,7 @@
 
 import { send } from "../api.js";
 import { MOST_DAYS_BY_HOUR, Timelines, inContext, modelsOf } from "../charts/timelines.js";
-import { bar, card, message, note, outside, table, tags } from "../dom.js";
+import { bar, card, message, note, notice, outside, table, tags } from "../dom.js";
 import { addDays, capital, count, counted, daysIn, percent, rangeName, signed } from "../format.js";
 import { claimColour, claimName, taxonomy } from "../names.js";
 import { figure, mixedModels, opens } from "../parts/numbers.js";
@@ -32,20 +32,25 @@ function story(scene, route, episode) {
   const head = card(
     { className: "lead" },
     null,
-    div(div({ className: "labels" }, h2(episodeName(episode)), episodeTags(episode)), p(`${episode.summary}.`)),
+    div(div({ className: "labels" }, h2(episodeName(episode)), episodeTags(episode)), p(!episode.is_gap && b("At its peak: "), `${episode.summary}.`)),
     div({ className: "actions" }, step("overview", "Overview"), !episode.is_gap && [step("audit", "Audit these days"), step("publish", "Publish", "primary")]),
   );
   const mixed = scene.panel(async () => modelsOf(await charts.points()), (models) => mixedModels(models, { view: "overview", ...days }), { place: div() });
   if (episode.is_gap) return [head, charts.card("volume"), note("Nobody knows what was posted in a gap. It is never counted as zero, and enters no baseline.")];
   const pair = div({ className: "pair" }, charts.card("share"), charts.card("volume"));
-  const load = () => Promise.all([scene.ask(`${route}/explanation`, scene.dataset), scene.ask("total", { ...scene.dataset, ...days })]);
+  const total = (range) => scene.ask("total", { ...scene.dataset, ...range });
+  const load = async () => {
+    const [explained, ofDays] = await Promise.all([scene.ask(`${route}/explanation`, scene.dataset), total(days)]);
+    const baseline = explained.explanation.baseline_days;
+    return [explained, ofDays, baseline.length > 0 && (await total({ from: baseline[0], to: baseline.at(-1) }))];
+  };
   const place = div({ id: "explanation", className: "panel stack" });
   scene.panel(load, (found) => explanation(scene, route, episode, ...found), { place });
   return [head, mixed, pair, place, mostActive(scene, days, SHOWN)];
 }
 
 /** Filters go by whole days, so the numbers that open posts are the days', for an episode of hours too. */
-function explanation(scene, route, episode, { explanation: found, hateful_texts: hateful }, ofDays) {
+function explanation(scene, route, episode, { explanation: found, hateful_texts: hateful }, ofDays, ofBaseline) {
   if (!found.posts) return card({}, null, message("The posts of this episode are no longer held."));
   const days = { from: episode.first, to: episode.last };
   const isWhole = found.posts === ofDays.posts;
@@ -62,7 +67,10 @@ function explanation(scene, route, episode, { explanation: found, hateful_texts:
     return rows.length > 0 && card({}, title, table([heading, "Posts", "Accounts", "Contrarian"], rows.slice(0, SHOWN).map(row), "ruled"));
   };
   const share = percent(found.contrarian_share);
+  // No filter counts mentions exactly as the explanation does, so this is offered as a search.
+  const mentioned = (name) => [bdi(`@${name} `), a({ href: link({ view: "posts", ...days, search: `@${name}` }), ariaLabel: `Search for @${name}` }, "Search")];
   return [
+    ofBaseline && `${ofBaseline.models}` !== `${ofDays.models}` && notice("warning", b("Other models labelled the baseline,"), " so the comparisons below may show their doing."),
     card(
       {},
       null,
@@ -91,10 +99,10 @@ function explanation(scene, route, episode, { explanation: found, hateful_texts:
       card({ id: "words" }, [["Rising words", small("in all posts of these days")]], wordTable(found.words, days)),
       card({}, [["Rising words", small("in contrarian posts")]], wordTable(found.contrarian_words, { ...days, contrarian: true })),
     ),
-    repeats("Most repeated posts", "Text", found.texts, (text) => wording(text, hateful.includes(text))),
     div(
       { className: "pair" },
-      repeats("Most mentioned accounts", "Account", found.mentions, (name) => bdi(`@${name}`)),
+      repeats("Most repeated posts", "Text", found.texts, (text) => wording(text, hateful.includes(text))),
+      repeats("Most mentioned accounts", "Account", found.mentions, mentioned),
       repeats("Most shared links", "Link", found.links, (url) => outside(url, url) ?? url),
     ),
   ];

@@ -1,3 +1,4 @@
+import { Timelines } from "../charts/timelines.js";
 import { card, message, note, tag, tags } from "../dom.js";
 import { hoursName, rangeName } from "../format.js";
 import { signalName } from "../names.js";
@@ -34,9 +35,13 @@ export function episodes(scene) {
     const draw = (found) => (found.length ? ul({ className: "episodes" }, found.map((episode) => episodeRow(episode))) : message(none));
     return card({}, title, note(explained), scene.panel(load, draw, { live: true }));
   };
-  return div(
-    { className: "board apart" },
-    list("Spikes", false, "No spike in these days. A day is judged only after two weeks of posts.", "Volume or a share rose far above what the days before would lead one to expect."),
-    list("Gaps", true, "No gap in these days.", "Collection stopped, or most posts went missing."),
-  );
+  const spikes = "Volume or a share rose far above what the days before would lead one to expect. The figures are those of the peak.";
+  return [
+    new Timelines(scene, { days: scene.picked }).card("volume"),
+    div(
+      { className: "board apart" },
+      list("Spikes", false, "No spike in these days. A day is judged only after two weeks of posts.", spikes),
+      list("Gaps", true, "No gap in these days.", "Collection stopped, or most posts went missing."),
+    ),
+  ];
 }

@@ -4,7 +4,8 @@ import { card, message, notice, tags } from "../dom.js";
 import { count, counted } from "../format.js";
 import { taxonomy } from "../names.js";
 import { choices } from "../parts/choices.js";
-import { labelling } from "../parts/labelling.js";
+import { onKey } from "../parts/keys.js";
+import { labelling, pickByKey } from "../parts/labelling.js";
 import { postCard } from "../parts/post.js";
 import { link } from "../view.js";
 import { rebuttal } from "./claims.js";
@@ -38,6 +39,10 @@ export function posts(scene) {
         ),
     ];
   };
+  onKey(scene.signal, (key) => {
+    const edited = document.activeElement.closest(".post:has(.labelling)");
+    return edited && pickByKey(edited, key);
+  });
   const known = Object.hasOwn(taxonomy.claims, claim) && taxonomy.claims[claim];
   return [
     known && notice("", b(`${known.name}.`), ` ${known.description} `, rebuttal(claim)),

@@ -2,7 +2,7 @@
 
 import { card, notice, table, tag, tags } from "../dom.js";
 
-const { a, code, details, div, p, summary } = tags;
+const { a, code, details, div, span, summary } = tags;
 const METHODS = { get: "good", post: "accent", put: "warning", delete: "bad" };
 
 const prose = (text = "") => text.split("`").map((piece, n) => (n % 2 ? code(piece) : piece));
@@ -15,14 +15,13 @@ export function reference(scene) {
       if (anyOf) return anyOf.filter((each) => each.type !== "null").map(typeOf).join(" or ");
       return values?.join(", ") ?? (items ? `list of ${typeOf(items)}` : (format ?? type));
     };
-    const operation = (path, method, { summary: title, description, parameters = [], requestBody }) => {
+    const operation = (path, method, { description, parameters = [], requestBody }) => {
       const body = requestBody ? resolve(requestBody.content["application/json"].schema) : { properties: {} };
       const fields = Object.entries(body.properties).map(([name, schema]) => ({ name, schema, in: "body", description: schema.description }));
       const row = (field) => [code(field.name), field.in, typeOf(field.schema), prose(field.description)];
       const rows = [...parameters, ...fields].map(row);
       return details(
-        summary(tag(method.toUpperCase(), METHODS[method]), code(path), title),
-        p(prose(description)),
+        summary(tag(method.toUpperCase(), METHODS[method]), code(path), span(prose(description))),
         rows.length > 0 && table(["Name", "In", "Type", "Meaning"], rows, "ruled worded"),
       );
     };

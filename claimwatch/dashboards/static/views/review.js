@@ -58,7 +58,7 @@ export function review(scene) {
 
   function show() {
     const [post] = posts;
-    const back = keyed("Undo", "Z", undo, !past.length);
+    const back = keyed("Undo", "U", undo, !past.length);
     const hadFocus = place.contains(document.activeElement);
     fill(progress, b(`${count(past.length - skipped())} reviewed`), `${counted(waiting - skipped(), "text")} waiting`);
     if (!post) return fill(place, message("Nothing is left to review under these filters."), past.length > 0 && back);
@@ -68,11 +68,14 @@ export function review(scene) {
   }
 
   onKey(scene.signal, (key) => {
-    if (key === "z" && past.length) return undo();
+    if (key === "u" && past.length) return undo();
     if (!posts.length || busy) return false;
     const actions = { Enter: () => find("form", place).requestSubmit(), j: skip, v: () => find(".veil", place)?.click() };
     actions[key]?.();
-    return key in actions || pickByKey(place, key);
+    if (key in actions) return true;
+    if (!pickByKey(place, key)) return false;
+    place.focus({ preventScroll: true }); // or Enter would go to whichever link was last clicked
+    return true;
   });
   return [
     div({ className: "caption" }, progress, choices("Order of the queue", "queue", ORDERS, order)),

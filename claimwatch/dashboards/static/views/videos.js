@@ -2,7 +2,7 @@
 
 import { card, message, note, notice, swatch, table, tag, tags, tone } from "../dom.js";
 import { count, moment, playTime } from "../format.js";
-import { STANCES, claimColour, claimName, taxonomy } from "../names.js";
+import { STANCES, claimName, taxonomy } from "../names.js";
 import { labelTags, wording } from "../parts/post.js";
 import { link } from "../view.js";
 import { datasetOption, nothingYet } from "./empty.js";
@@ -70,7 +70,7 @@ function timeline({ video, segments }) {
       div(
         { className: "strips" },
         strip("Stance", ({ stance }) => FRAMINGS[stance]?.colour, ({ stance }) => FRAMINGS[stance]?.name),
-        strip("Claims", (each) => (each.contrarian ? claimColour(each.claim) : null), (each) => (each.contrarian ? claimName(each.claim) : null)),
+        strip("Contrarian", (each) => (each.contrarian ? "bad" : null), (each) => (each.contrarian ? claimName(each.claim) : null)),
       ),
     ),
     card({}, "Segments", rows.length ? ol({ className: "segments" }, rows) : message("It has no segments.")),
