@@ -10,6 +10,7 @@ from claimwatch.analytics.alerts.detector import expected_share
 from claimwatch.analytics.alerts.stored_counts import Origin, origin_of, stored_counts
 from claimwatch.analytics.selection import Selection
 from claimwatch.analytics.totals import Step
+from claimwatch.store import memo
 from claimwatch.store.connection import Store
 
 _EPOCH = date(1970, 1, 1)
@@ -36,12 +37,21 @@ def band(store: Store, selection: Selection, step: Step = "day") -> list[Expecte
     if step == "hour" and not origin.is_hourly:
         origin = Origin(is_hourly=True)
     history = selection.between(since, max(since, last))
-    counts = stored_counts(store, history, origin, datetime.now(UTC))
-    if not counts:
+    now = datetime.now(UTC)
+    question = (history, step, origin.is_live and origin.known_until(now))
+    found = memo.remembered(
+        store, selection.dataset, question, lambda: _forecast(store, history, step, origin, now)
+    )
+    return [expected for expected in found if first <= expected.start.date() <= last]
+
+
+def _forecast(
+    store: Store, history: Selection, step: Step, origin: Origin, now: datetime
+) -> list[Expected]:
+    if not (counts := stored_counts(store, history, origin, now)):
         return []
     counts, lines = expected_share(counts, by_day=step == "day")
     return [
         Expected(counts.time(index), *map(float, lines[index]))
         for index in map(int, np.flatnonzero(np.isfinite(lines).all(axis=1)))
-        if first <= counts.time(index).date() <= last
     ]

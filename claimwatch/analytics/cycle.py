@@ -20,6 +20,7 @@ from claimwatch.store.connection import Store
 
 _LIVE_HORIZON = timedelta(days=28)  # older episodes are left as they stand
 _ARCHIVE_PAUSE = timedelta(minutes=1)  # between two looks at an archive that is still loading
+_TERMS_PAUSE = 120  # seconds. Only Grafana waits: whatever else reads terms counts them first.
 _SLOW_RECOUNT, _REST_TIMES = 1.0, 9  # one of over a second gets at most a tenth of the time
 
 # The table keeps only an hour of writes, so this does not grow with the store.
@@ -39,6 +40,7 @@ class _Memory:
 
     looks: dict[str, _Look | None]
     recount_after: float = 0
+    terms_after: float = 0
 
 
 _memories: WeakKeyDictionary[Store, _Memory] = WeakKeyDictionary()
@@ -63,7 +65,9 @@ def run_once(store: Store, now: datetime | None = None) -> None:
 
 def _recount(store: Store, memory: _Memory) -> None:
     if (began := time.monotonic()) >= memory.recount_after:
-        rollups.refresh(store)
+        terms = began >= memory.terms_after
+        if rollups.refresh(store, terms=terms) and terms:
+            memory.terms_after = began + _TERMS_PAUSE
         if (took := time.monotonic() - began) > _SLOW_RECOUNT:
             memory.recount_after = began + took * (1 + _REST_TIMES)
 

@@ -21,5 +21,5 @@ class Dataset:
 
 
 def datasets(store: Store) -> list[Dataset]:
-    rollups.refresh(store)
+    rollups.refresh(store, terms=False)
     return [Dataset(**row) for row in store.rows(_DATASETS)]

@@ -1,14 +1,17 @@
 """Stored posts with their labels, a page at a time."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
+from itertools import accumulate
 from typing import Any, Literal
 
 from claimwatch.analytics.selection import Selection
-from claimwatch.analytics.totals import label_counts
+from claimwatch.analytics.totals import posts_by_day
 from claimwatch.store import rollups
 from claimwatch.store.connection import Store
+from claimwatch.store.posts import short_lists
 
 COLUMNS: dict[str, type] = {
     "id": str,
@@ -47,9 +50,13 @@ _ORDERS: dict[Order, str] = {
     "likeliest": "p_contrarian DESC NULLS LAST, counted_at DESC",
     "most_shared": "ifNull(reposts, 0) + ifNull(likes, 0) DESC, counted_at DESC",
 }
-_PAGE = f"""
-SELECT {", ".join(COLUMNS)} FROM current_posts WHERE {{where}}
-ORDER BY {{order}}, platform, key LIMIT %(limit)s OFFSET %(offset)s
+_CHOSEN = """
+SELECT day, platform, key FROM current_posts WHERE {where}
+ORDER BY {order}, platform, key LIMIT %(limit)s OFFSET %(offset)s
+"""
+_WHOLE = f"""
+SELECT {", ".join(COLUMNS)}, day FROM current_posts
+WHERE dataset = %(dataset)s AND day IN %(days)s AND key IN %(keys)s
 """
 _NEXT = f"""
 SELECT {", ".join(COLUMNS)}, toUnixTimestamp64Milli(counted_at) AS at FROM current_posts
@@ -65,22 +72,32 @@ class Page:
 
 
 def count(store: Store, selection: Selection) -> int:
-    return sum(_by_day(store, selection).values())
+    return sum(posts_by_day(store, selection).values())
 
 
 def page(
     store: Store, selection: Selection, order: Order = "newest", limit: int = 50, offset: int = 0
 ) -> Page:
     """`likeliest` puts the highest `p_contrarian` first."""
-    sql = _PAGE.format(where=selection.where, order=_ORDERS[order])
-    rows = store.rows(sql, **selection.values, limit=limit, offset=offset)
-    return Page(count(store, selection), list(map(_post, rows)))
+    sizes = posts_by_day(store, selection)
+    if not (days := _days_of(sizes, order, offset + limit)):
+        return Page(0, [])
+    # Whole posts are read only once they are chosen.
+    values = selection.values | {"first": min(days), "last": max(days)}
+    sql = _CHOSEN.format(where=selection.where, order=_ORDERS[order])
+    places = [tuple(row.values()) for row in store.rows(sql, **values, limit=limit, offset=offset)]
+    found = {
+        (row["day"], row["platform"], row["key"]): _post(row)
+        for keys in short_lists([key for *_, key in places])
+        for row in store.rows(_WHOLE, **values, days=sorted({p[0] for p in places}), keys=keys)
+    }
+    return Page(sum(sizes.values()), [found[place] for place in places if place in found])
 
 
 def pages(store: Store, selection: Selection) -> Iterator[list[dict[str, Any]]]:
     """Every post, oldest first, in flat memory."""
     sql = _NEXT.format(where=selection.where)
-    for days in rollups.portions(_by_day(store, selection)):
+    for days in rollups.portions(posts_by_day(store, selection)):
         values = selection.values | {"first": days[0], "last": days[-1]}
         after = (-1, "", "")
         while rows := store.rows(sql, **values, after=after, limit=_POSTS_A_PAGE):
@@ -90,10 +107,12 @@ def pages(store: Store, selection: Selection) -> Iterator[list[dict[str, Any]]]:
                 break
 
 
-def _by_day(store: Store, selection: Selection) -> dict[date, int]:
-    rollups.refresh(store)
-    sql = f"SELECT day, sum(n) AS total FROM ({label_counts(selection)}) GROUP BY day ORDER BY day"
-    return {row["day"]: row["total"] for row in store.rows(sql, **selection.values)}
+def _days_of(sizes: dict[date, int], order: Order, posts: int) -> list[date]:
+    """Those that can hold the first so many posts in this order."""
+    days = sorted(sizes, reverse=order == "newest")
+    if order not in ("newest", "oldest"):
+        return days
+    return days[: bisect_left(list(accumulate(sizes[day] for day in days)), posts) + 1]
 
 
 def _post(row: dict[str, Any]) -> dict[str, Any]:

@@ -11,10 +11,10 @@ from dataclasses import KW_ONLY, dataclass, replace
 from datetime import UTC, date, datetime
 from typing import Any
 
-from claimwatch.analytics.accounts.selection import OUTLIERS
+from claimwatch.analytics.accounts.outliers import OUTLIERS
 from claimwatch.classifiers.taxonomy import CLAIMS, FAMILIES, HATE_TARGETS, NO_CLAIM, STANCES
 from claimwatch.errors import UserError
-from claimwatch.store.rollups import ACCOUNT, ACCOUNT_ID
+from claimwatch.store.rollups import ACCOUNT
 from claimwatch.times import storable_range
 
 LONGEST_VALUE = 500
@@ -26,6 +26,12 @@ _CHOICES = {
     "hate_target": HATE_TARGETS,
 }
 _DAYS = "dataset = %(dataset)s AND day BETWEEN %(first)s AND %(last)s"
+# An id is a platform and a name with a colon between, and either may hold more colons.
+_ACCOUNTS = """(
+    SELECT cityHash64(left(%(account)s, n - 1), substring(%(account)s, n + 1))
+    FROM (SELECT arrayJoin(range(1, length(%(account)s) + 1)) AS n)
+    WHERE substring(%(account)s, n, 1) = ':'
+)"""
 # Each filter as a condition on `current_posts`, and on `label_counts` where that can answer it.
 _CONDITIONS: dict[str, tuple[str, str | None]] = {
     "hour": (
@@ -46,8 +52,9 @@ _CONDITIONS: dict[str, tuple[str, str | None]] = {
     "hate_target": ("hate_target = %(hate_target)s", "hate = %(hate_target)s"),
     "words": ("hasAll(terms, %(words)s)", None),
     "account": (
-        f"({ACCOUNT_ID} = %(account)s OR author_id = %(account)s"
-        " OR lowerUTF8(author) = lowerUTF8(%(account)s))",
+        "(lowerUTF8(author_id) = lowerUTF8(%(account)s)"
+        f" OR (%(is_id)s AND {ACCOUNT} IN {_ACCOUNTS})"
+        " OR (NOT %(is_id)s AND lowerUTF8(author) = lowerUTF8(%(account)s)))",
         None,
     ),
     "search": ("positionCaseInsensitiveUTF8(text, %(search)s) > 0", None),
@@ -106,6 +113,13 @@ class Selection:
         """A condition on `current_posts`. Pass `values` with it, and shadow none of its columns."""
         return " AND ".join([_DAYS, *(_CONDITIONS[name][0] for name in self.filters)])
 
+    def where_also(self, days: str) -> str:
+        """`where`, but on these other days too, at any hour."""
+        hour = f" AND {_CONDITIONS['hour'][0]}" if self.hour else ""
+        times = f"dataset = %(dataset)s AND (({_DAYS}{hour}) OR day IN {days})"
+        others = (_CONDITIONS[name][0] for name in self.filters if name != "hour")
+        return " AND ".join([times, *others])
+
     @property
     def where_counted(self) -> str | None:
         """The same on `label_counts`, or None if that lacks something which a filter needs."""
@@ -126,6 +140,7 @@ class Selection:
             values["words"] = [word.strip().lower() for word in self.words]
         if self.account:
             values["account"] = self.account.removeprefix("@") or self.account
+            values["is_id"] = ":" in self.account
         return values | {"dataset": self.dataset, "first": first, "last": last}
 
     def between(self, first: date | None, last: date | None) -> "Selection":

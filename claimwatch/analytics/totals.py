@@ -5,14 +5,14 @@ Counts are summed and then divided. Shares are never averaged.
 
 import math
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Literal
 
 from claimwatch.analytics.selection import Selection
 from claimwatch.classifiers.taxonomy import CLAIMS, HATE_TARGETS, NO_CLAIM, STANCES
-from claimwatch.store import rollups
+from claimwatch.store import memo, rollups
 from claimwatch.store.connection import Store
 
 Step = Literal["day", "hour"]
@@ -20,9 +20,17 @@ Coverage = Literal["whole", "partial", "gap"]
 
 _Z_95 = 1.959964
 _STARTS = {"day": "toDateTime(day, 'UTC')", "hour": "hour"}
+# A view of the page wants the total, the days and the platforms, so they take one pass.
+_GROUPINGS = {
+    "day": {
+        "places": "['start', 'platform', 'all'][grouping(start, platform)] AS by, start, platform",
+        "groups": "GROUPING SETS ((start), (platform), ())",
+    },
+    "hour": {"places": "'start' AS by, start", "groups": "start"},
+}
 _SUMS = f"""
 SELECT
-    {{by}} AS place,
+    {{places}},
     sum(n) AS posts,
     sumIf(n, not_scored = '') AS scored,
     sumIf(n, hate != '') AS hate_scored,
@@ -30,12 +38,21 @@ SELECT
     sumMapIf([stance], [n], stance != '') AS stances,
     sumMapIf([hate], [n], hate NOT IN ('', 'none')) AS hate_targets,
     sumMapIf([not_scored], [n], not_scored != '') AS not_scored_because,
-    arraySort(groupUniqArray(model)) AS models
-FROM ({{counts}}) GROUP BY place
+    sumMap([toString(model)], [n]) AS posts_by_model
+FROM (
+    SELECT {{start}} AS start, platform, model, not_scored, claim, stance, hate, sum(n) AS n
+    FROM ({{counts}}) GROUP BY ALL
+)
+GROUP BY {{groups}}
+"""
+_MODELS = """
+SELECT DISTINCT model FROM label_counts FINAL
+WHERE dataset = %(dataset)s AND posts > 0
+    AND (day BETWEEN %(first)s AND %(last)s OR has(%(others)s::Array(Date), day))
+ORDER BY model
 """
 _COVERAGE = """
-SELECT {start} AS start, coverage FROM {step}s
-WHERE dataset = %(dataset)s AND toDate(start) BETWEEN %(first)s AND %(last)s ORDER BY start
+SELECT {start} AS start, coverage FROM {step}s WHERE dataset = %(dataset)s ORDER BY start
 """
 
 
@@ -59,6 +76,7 @@ class Figures:
     hate_targets: dict[str, int] | None = None
     not_scored_because: dict[str, int] | None = None
     models: list[str] | None = None  # with more than one, show `mixed_models` beside the figures
+    posts_by_model: dict[str, int] | None = None
 
 
 @dataclass(frozen=True)
@@ -73,19 +91,25 @@ class Total(Figures):
 
 
 def total(store: Store, selection: Selection) -> Total:
-    sums = _sums(store, selection, "0")
+    sums = _sums(store, selection, "all")
     kinds = Counter(coverage_of(store, selection, "day").values())
     days = {kind: kinds[kind] for kind in ("whole", "partial", "gap")}
-    return Total(days, **_figures(sums.get(0))) if kinds.total() > kinds["gap"] else Total(days)
+    return Total(days, **_figures(sums.get("all"))) if kinds.total() > kinds["gap"] else Total(days)
 
 
 def series(store: Store, selection: Selection, step: Step = "day") -> list[Point]:
     """Each day or hour of the range between the dataset's first and last day, gaps included."""
-    sums = _sums(store, selection, _STARTS[step])
+    sums = _sums(store, selection, "start", step)
     return [
         Point(start, kind) if kind == "gap" else Point(start, kind, **_figures(sums.get(start)))
         for start, kind in coverage_of(store, selection, step).items()
     ]
+
+
+def posts_by_day(store: Store, selection: Selection) -> dict[date, int]:
+    """In order, and only the days that have some."""
+    sums = _sums(store, selection, "start")
+    return {start.date(): sums[start]["posts"] for start in sorted(sums)}
 
 
 def platforms(store: Store, selection: Selection) -> dict[str, Figures]:
@@ -93,6 +117,24 @@ def platforms(store: Store, selection: Selection) -> dict[str, Figures]:
     sums = _sums(store, selection, "platform")
     ranked = sorted(sums, key=lambda name: (-sums[name]["posts"], name))
     return {name: Figures(**_figures(sums[name])) for name in ranked}
+
+
+def coverage_of(store: Store, selection: Selection, step: Step) -> dict[datetime, Coverage]:
+    """A day is judged by its neighbours and by what is usual, so all days are judged at once."""
+    values = selection.values
+    sql = _COVERAGE.format(start=_STARTS[step], step=step)
+    return {
+        row["start"]: row["coverage"]
+        for row in memo.rows(store, sql, dataset=selection.dataset)
+        if values["first"] <= row["start"].date() <= values["last"]
+    }
+
+
+def models_of(store: Store, selection: Selection, others: Sequence[date] = ()) -> list[str]:
+    """The models that labelled any post on the selection's days, or on these others."""
+    if selection.model:
+        return [selection.model]
+    return [row["model"] for row in store.rows(_MODELS, **selection.values, others=list(others))]
 
 
 def mixed_models(models: Collection[str] | None) -> str | None:
@@ -111,7 +153,7 @@ def wilson_interval(hits: int, total: int) -> tuple[float, float]:
     return (centre - reach if hits else 0.0), (centre + reach if hits < total else 1.0)
 
 
-def label_counts(selection: Selection) -> str:
+def _label_counts(selection: Selection) -> str:
     """A query for the selection's rows in the shape of the rollup, each standing for `n` posts."""
     if where := selection.where_counted:
         return f"SELECT *, posts AS n FROM label_counts FINAL WHERE posts > 0 AND {where}"
@@ -121,15 +163,12 @@ def label_counts(selection: Selection) -> str:
     )
 
 
-def _sums(store: Store, selection: Selection, by: str) -> dict[Any, dict[str, Any]]:
-    rollups.refresh(store)
-    sql = _SUMS.format(by=by, counts=label_counts(selection))
-    return {row["place"]: row for row in store.rows(sql, **selection.values)}
-
-
-def coverage_of(store: Store, selection: Selection, step: Step) -> dict[datetime, Coverage]:
-    rows = store.rows(_COVERAGE.format(start=_STARTS[step], step=step), **selection.values)
-    return {row["start"]: row["coverage"] for row in rows}
+def _sums(
+    store: Store, selection: Selection, by: str, step: Step = "day"
+) -> dict[Any, dict[str, Any]]:
+    sql = _SUMS.format(start=_STARTS[step], counts=_label_counts(selection), **_GROUPINGS[step])
+    rows = memo.rows(store, sql, **selection.values)
+    return {row.get(by, by): row for row in rows if row["by"] == by}
 
 
 def _figures(sums: dict[str, Any] | None) -> dict[str, Any]:
@@ -157,5 +196,6 @@ def _figures(sums: dict[str, Any] | None) -> dict[str, Any]:
         "stances": by_class("stances", STANCES),
         "hate_targets": hate_targets,
         "not_scored_because": by_class("not_scored_because"),
-        "models": sums.get("models", []),
+        "models": list(by_class("posts_by_model")),
+        "posts_by_model": by_class("posts_by_model"),
     }

@@ -1,30 +1,29 @@
-"""The words and phrases that rose in a range of days. The `word_spikes` view is the definition."""
+"""The words and phrases that rose in a range of days. `spike_query` is the definition."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
+from claimwatch.analytics import spike_query
 from claimwatch.analytics.posts import count
 from claimwatch.analytics.selection import Selection
-from claimwatch.store import rollups, schema
+from claimwatch.analytics.totals import models_of
+from claimwatch.store import memo, rollups
 from claimwatch.store.connection import Store
-from claimwatch.times import storable_range
 
 Among = Literal["all", "contrarian"]
 Method = Literal["recent", "paper"]
 
-_RANGE = "dataset = %(dataset)s, first = %(first)s, last = %(last)s, method = %(method)s"
-_BASELINE = f"SELECT day FROM baseline_days({_RANGE}) ORDER BY day"
-_SPIKES = f"""
-SELECT * EXCEPT score FROM word_spikes({_RANGE}, among = %(among)s)
-ORDER BY score DESC, posts DESC, term LIMIT %(top)s
+_BASELINE = """
+SELECT day FROM baseline_days(
+    dataset = %(dataset)s, first = %(first)s, last = %(last)s, method = %(method)s
+) ORDER BY day
 """
-_POSTS = """
-SELECT sum(posts) AS posts FROM term_counts FINAL
-WHERE dataset = %(dataset)s AND among = %(among)s AND term = ''
-    AND day BETWEEN %(first)s AND %(last)s
-"""
+_ARGUMENTS = {name: f"%({name})s" for name in ("first", "last", "method", "top")}
+_FROM_ROLLUP = spike_query.from_rollup(
+    dataset="%(dataset)s", baseline="%(baseline)s", among="%(among)s", **_ARGUMENTS
+)
+_BY_LABEL = {"claim", "stance", "scored", "contrarian", "hate", "hate_target"}
 
 
 @dataclass(frozen=True)
@@ -44,6 +43,7 @@ class Comparison:
     posts: int  # in the range
     baseline: list[date]  # empty when there is nothing to compare with
     spikes: list[Spike]
+    models: list[str] = field(default_factory=list)  # whose labels chose the posts, if any did
 
 
 def word_spikes(
@@ -56,41 +56,34 @@ def word_spikes(
     method: Method = "recent",
     top: int = 20,
 ) -> Comparison:
-    """The `top` terms whose rise is significant at 0.05, best first."""
-    first, last = storable_range(first, last)
-    rollups.refresh(store)
-    values = {"dataset": dataset, "first": first, "last": last, "method": method, "among": among}
-    return Comparison(
-        posts=store.rows(_POSTS, **values)[0]["posts"],
-        baseline=[row["day"] for row in store.rows(_BASELINE, **values)],
-        spikes=[Spike(**row) for row in store.rows(_SPIKES, **values, top=top)],
-    )
+    """`rising`, among all posts or all contrarian ones."""
+    contrarian = among == "contrarian" or None
+    return rising(store, Selection(dataset, first, last, contrarian=contrarian), method, top)
 
 
 def rising(
-    store: Store, selection: Selection, method: Method = "recent", top: int = 20
+    store: Store,
+    selection: Selection,
+    method: Method = "recent",
+    top: int = 20,
+    baseline: list[date] | None = None,
 ) -> Comparison:
-    """The same for any selection, against posts that meet the same filters on the other days."""
-    values = selection.values
-    first, last = values["first"], values["last"]
-    if not selection.filters or (selection.filters == ["contrarian"] and selection.contrarian):
-        among: Among = "contrarian" if selection.contrarian else "all"
-        return word_spikes(
-            store, selection.dataset, first, last, among=among, method=method, top=top
-        )
-    rollups.refresh(store)
-    values |= {"method": method}
-    baseline = [row["day"] for row in store.rows(_BASELINE, **values)]
-    earlier = selection.between(None, None).where.replace(
-        "day BETWEEN %(first)s AND %(last)s", "has(%(baseline)s, toString(day))"
-    )
-    sql = (schema.VIEWS / "4_word_spikes.sql").read_text().split("word_spikes AS")[1]
-    sql = re.sub(r"\{(\w+):\w+\}", r"%(\1)s", sql).rstrip(";\n")
-    counts = f"""SELECT day, term, count() AS n,
-        uniqCombinedState(12)(toUInt32({rollups.ACCOUNT})) AS account_set
-        FROM current_posts ARRAY JOIN arrayPushFront(terms, '') AS term
-        WHERE ({selection.where}) OR ({earlier}) GROUP BY day, term"""
-    sql = sql[: sql.index("SELECT day, term")] + counts + sql[sql.index("\n    ),") :]
-    sql = f"SELECT * EXCEPT score FROM ({sql}) ORDER BY score DESC, posts DESC, term LIMIT %(top)s"
-    rows = store.rows(sql, **values, baseline=list(map(str, baseline)), top=top)
-    return Comparison(count(store, selection), baseline, [Spike(**row) for row in rows])
+    """The `top` terms whose rise is significant at 0.05, best first.
+
+    The baseline is the posts that meet the same filters on other days, by default the method's.
+    """
+    filters = selection.filters
+    is_counted = not filters or (filters == ["contrarian"] and bool(selection.contrarian))
+    values = selection.values | {"method": method, "top": top}
+    if baseline is None:
+        scope = {name: values[name] for name in ("dataset", "first", "last")}
+        baseline = [row["day"] for row in memo.rows(store, _BASELINE, **scope, method=method)]
+    posts, rows = count(store, selection), []
+    if posts and baseline:
+        rollups.refresh(store, terms=is_counted)
+        where = selection.where_also("%(baseline)s")
+        sql = _FROM_ROLLUP if is_counted else spike_query.from_posts(where, **_ARGUMENTS)
+        among = "contrarian" if filters else "all"
+        rows = store.rows(sql, **values, baseline=baseline, among=among)
+    models = models_of(store, selection, baseline) if _BY_LABEL.intersection(filters) else []
+    return Comparison(posts, baseline, [Spike(**row) for row in rows], models)

@@ -20,8 +20,8 @@ _CHANGES_OF_OWNER = 20
 
 
 class _Clients(NamedTuple):
-    statements: Client
-    inserts: Client
+    nearest: Client
+    over_http: Client
 
 
 class Store:
@@ -36,6 +36,7 @@ class Store:
         self._resources = ExitStack()
         self._clients: _Clients | None = None
         self._connecting = threading.Lock()
+        self._in_process = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -49,18 +50,27 @@ class Store:
             self._resources.close()
 
     def rows(self, sql: str, **values: object) -> list[dict[str, Any]]:
-        return self._run(
-            lambda via: list(via.statements.query(sql, values, tz_mode="aware").named_results())
+        return self._statement(
+            lambda client: list(client.query(sql, values, tz_mode="aware").named_results())
         )
 
     def command(self, sql: str, **values: object) -> None:
-        self._run(lambda via: via.statements.command(sql, values))
+        self._statement(lambda client: client.command(sql, values))
 
     def insert(self, table: str, rows: list[dict[str, Any]]) -> None:
         """Return once the rows are on disk. Columns that are left out take their defaults."""
         if rows:
             arrow = pa.Table.from_pylist(rows)
-            self._run(lambda via: via.inserts.insert_arrow(table, arrow))
+            self._run(lambda via: via.over_http.insert_arrow(table, arrow))
+
+    def _statement(self, call: Callable[[Client], T]) -> T:
+        # The in-process client is the quicker, but takes one statement at a time.
+        if not self._in_process.acquire(blocking=False):
+            return self._run(lambda via: call(via.over_http))
+        try:
+            return self._run(lambda via: call(via.nearest))
+        finally:
+            self._in_process.release()
 
     def _run(self, call: Callable[[_Clients], T]) -> T:
         # When the process that owns an embedded store ends, this one takes over or finds its heir.
@@ -81,8 +91,8 @@ class Store:
         with self._connecting, ExitStack() as resources:
             if self._clients is None:
                 clients = _Clients(*self._open(resources))
-                schema.migrate(clients.statements, self._settings.clickhouse_database)
-                clients.inserts.database = clients.statements.database
+                schema.migrate(clients.nearest, self._settings.clickhouse_database)
+                clients.over_http.database = clients.nearest.database
                 self._clients, self._resources = clients, resources.pop_all()
             return self._clients
 

@@ -52,10 +52,11 @@ def connect(home: Path, resources: ExitStack) -> tuple[Client, Client]:
 
 
 def _own(engine_path: Path, address: Path, resources: ExitStack) -> Client:
-    from claimwatch.store.endpoint import Endpoint  # loads the engine, which a guest never needs
+    # It loads the engine, which a guest never needs.
+    from claimwatch.store.endpoint import SETTINGS, Endpoint
 
     address.unlink(missing_ok=True)
-    options = {"config-file": Path(__file__).with_name("engine.xml")}
+    options = {"config-file": Path(__file__).with_name("engine.xml")} | SETTINGS
     client = clickhouse_connect.get_client(
         interface="chdb", path=str(engine_path), chdb_options=options
     )

@@ -13,12 +13,16 @@ import threading
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import chdb
 from clickhouse_connect.driver.binding import format_str, quote_identifier
 
 USER = "default"
+# Compiling a statement takes longer than it saves, at the sizes that one machine holds.
+SETTINGS = dict.fromkeys(
+    ("compile_expressions", "compile_aggregate_expressions", "compile_sort_description"), 0
+)
 _INSERT_OF_DATA = re.compile(rb"(INSERT INTO [^\n]+?) FORMAT (Arrow)\n")
 _FORMAT = re.compile(r"\bFORMAT (\w+)\s*$")
 
@@ -42,7 +46,9 @@ class Endpoint(ThreadingHTTPServer):
         self.server_close()
 
     def run(self, statement: bytes, database: str | None) -> bytes:
-        with contextlib.closing(chdb.connect(str(self.engine_path))) as session:
+        with contextlib.closing(
+            chdb.connect(f"{self.engine_path}?{urlencode(SETTINGS)}")
+        ) as session:
             if database:
                 session.query(f"USE {quote_identifier(database)}")
             if insert := _INSERT_OF_DATA.match(statement):

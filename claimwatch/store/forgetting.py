@@ -10,10 +10,12 @@ from claimwatch.store.connection import Store
 from claimwatch.store.posts import short_lists
 from claimwatch.store.removals import Held
 from claimwatch.store.rollups import changing
+from claimwatch.store.tombstones import bury_removed
 
 _POSTS_NAMED = """
 WITH %(names)s AS names
-SELECT DISTINCT platform, key, id, url FROM posts WHERE key IN names OR id IN names OR url IN names
+SELECT DISTINCT platform, key, id, url FROM posts
+WHERE key IN names OR id IN names OR url IN names
 UNION ALL
 SELECT platform, key, id, '' FROM edits WHERE id IN names AND key IN (SELECT key FROM posts)
 """
@@ -22,9 +24,10 @@ WITH %(names)s AS names
 SELECT DISTINCT platform, lowerUTF8(author) AS handle, lowerUTF8(author_id) AS account FROM posts
 WHERE handle IN names OR account IN names
 """
-_OLD = "SELECT platform, key FROM posts FINAL WHERE dataset = %(dataset)s AND day < %(before)s"
+_HELD = "FROM posts FINAL WHERE gone != 'moved'"
+_OLD = f"SELECT platform, key {_HELD} AND dataset = %(dataset)s AND day < %(before)s"
 # A removal holds for every dataset, so copies of these posts in other datasets go with them.
-_WITH_COPIES = f"FROM posts FINAL WHERE (platform, key) IN ({_OLD})"
+_WITH_COPIES = f"{_HELD} AND (platform, key) IN ({_OLD})"
 _OLD_GROUPS = f"""
 SELECT dataset, platform, count() AS posts, min(day) AS first, max(day) AS last {_WITH_COPIES}
 GROUP BY dataset, platform ORDER BY dataset, platform
@@ -96,12 +99,13 @@ def remove_older(store: Store, dataset: str, before: date) -> None:
         start, end = (datetime.combine(day, time.min, UTC) for day in (group.first, after))
         stretch = Coverage(source="forgotten", start=start, end=end, complete=False)
         coverage.write(store, group.dataset, [stretch])
-    days = store.rows(
+    rows = store.rows(
         f"SELECT DISTINCT dataset, day {_WITH_COPIES}", dataset=dataset, before=before
     )
-    with changing(store, [(row["dataset"], row["day"]) for row in days]):
+    with changing(store, days := [(row["dataset"], row["day"]) for row in rows]):
         store.command(
             f"INSERT INTO removals SELECT platform, 'aged', key, now() FROM ({_OLD})",
             dataset=dataset,
             before=before,
         )
+        bury_removed(store, days)

@@ -23,10 +23,10 @@ WHERE started_at BETWEEN now() - INTERVAL {_HOURS_BETWEEN_PURGES} HOUR AND now()
 """
 _RECORDED = "(platform, key) IN (SELECT platform, target FROM removals WHERE kind != 'author')"
 # Posts that were written while their removal was, and so are only hidden.
-_UNRECORDED = f"SELECT DISTINCT platform, key FROM marked_posts WHERE removed AND NOT {_RECORDED}"
+_UNRECORDED = f"SELECT DISTINCT platform, key FROM removed_posts WHERE NOT {_RECORDED}"
 _POST = "cityHash64(platform, key)"
 _REMOVED_POSTS = f"""
-SELECT DISTINCT {_POST} AS post FROM posts WHERE {_RECORDED}
+SELECT DISTINCT {_POST} AS post FROM posts WHERE {_RECORDED} AND {{rows}}
 LIMIT {_NUMBERS_A_MUTATION * _MUTATIONS_AT_ONCE}
 """
 
@@ -80,11 +80,13 @@ def purge(store: Store) -> None:
 def _erase_posts(store: Store) -> None:
     days = store.rows(f"SELECT DISTINCT dataset, day FROM posts WHERE {_RECORDED}")
     with rollups.changing(store, [(row["dataset"], row["day"]) for row in days]):
-        while posts := [row["post"] for row in store.rows(_REMOVED_POSTS)]:
-            for first in range(0, len(posts), _NUMBERS_A_MUTATION):
-                some = posts[first : first + _NUMBERS_A_MUTATION]
-                _delete(store, "posts", f"{_POST} IN %(posts)s", posts=some)
-            _await_mutations(store)
+        # Tombstones go last, or their posts would show again meanwhile.
+        for rows in ("gone = 'no'", "gone != 'no'"):
+            while posts := [row["post"] for row in store.rows(_REMOVED_POSTS.format(rows=rows))]:
+                for first in range(0, len(posts), _NUMBERS_A_MUTATION):
+                    some = posts[first : first + _NUMBERS_A_MUTATION]
+                    _delete(store, "posts", f"{rows} AND {_POST} IN %(posts)s", posts=some)
+                _await_mutations(store)
 
 
 def _erase_terms(store: Store) -> None:

@@ -12,6 +12,7 @@ from claimwatch.records import Post, Removal
 from claimwatch.store.connection import Store
 from claimwatch.store.posts import short_lists
 from claimwatch.store.rollups import changing
+from claimwatch.store.tombstones import bury_removed
 
 # Bluesky announces every deletion and deactivation on the network, and accounts do come back.
 _ANNOUNCES_ALL = "bluesky"
@@ -29,7 +30,8 @@ _NAMED_BY = {
 _HELD = {
     kind: "WITH %(names)s AS names "
     + " UNION ALL ".join(
-        f"SELECT dataset, day, platform, key FROM posts WHERE platform = %(platform)s AND {named}"
+        "SELECT dataset, day, platform, key FROM posts "
+        f"WHERE platform = %(platform)s AND gone != 'moved' AND {named}"
         for named in conditions
     )
     for kind, conditions in _NAMED_BY.items()
@@ -64,9 +66,10 @@ def write(store: Store, removals: Collection[Removal], *, lasting: bool = False)
     _insert(store, "notices", passing)
     _insert(store, "removals", rows - passing)
     held = taken_by(store, removals)
-    with changing(store, {(post.dataset, post.day) for post in held}):
+    with changing(store, days := {(post.dataset, post.day) for post in held}):
         keys = {_Row(post.platform, "post", post.key) for post in held}
         _insert(store, "removals", keys - (rows - passing))
+        bury_removed(store, days)
 
 
 def taken_by(store: Store, removals: Collection[Removal]) -> set[Held]:

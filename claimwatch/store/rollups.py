@@ -2,6 +2,8 @@
 
 A write notes its days before it starts and again when it ends. So a crash between the two leaves
 them marked, and a recount that overlaps a write is never taken for the last word.
+
+Labels are recounted apart from terms, which cost ten times as much and which few readers need.
 """
 
 import uuid
@@ -11,18 +13,16 @@ from contextlib import contextmanager
 from datetime import date
 
 from claimwatch.store.connection import Store
+from claimwatch.store.tombstones import bury_removed
 
 DatasetDay = tuple[str, date]
 
-_BEGUN, _WRITTEN, _COUNTED = 1, 2, 3
+_BEGUN, _WRITTEN, _LABELS_COUNTED, _COUNTED = 1, 2, 3, 4
 _POSTS_A_PORTION = 30_000  # bounds memory; a larger day goes alone and spills to disk
 _DAYS_A_PORTION = 1000
 
-# Which account wrote a post. A post with no known author is taken for an account of its own.
-ACCOUNT = """cityHash64(
-    platform, multiIf(author_id != '', author_id, author != '', lower(author), key)
-)"""
-ACCOUNT_ID = "concat(platform, ':', if(author_id != '', author_id, lower(author)))"
+ACCOUNT = "account_hash"
+TERM_ID = "if(term = '', 0, cityHash64(term))"
 # The post `p` as the columns of label_counts.
 LABELS = """
     dataset, day, toStartOfHour(counted_at) AS hour, platform, model, is_repost,
@@ -34,8 +34,8 @@ _PENDING = f"""
 SELECT
     dataset, day, write,
     -- A write that never ended is given up after a while, or once the engine has restarted.
-    state = {_WRITTEN} OR noted_at < now() - least(15 * 60, uptime() + 1) AS over
-FROM changes FINAL WHERE state < {_COUNTED}
+    state >= {_WRITTEN} OR noted_at < now() - least(15 * 60, uptime() + 1) AS over
+FROM changes FINAL WHERE state < %(counted)s
 """
 
 _WRITES = """
@@ -70,19 +70,25 @@ GROUP BY ALL
 _RECOUNT_TERMS = f"""
 INSERT INTO term_counts
 SELECT
-    dataset, among, day, term, sum(n), uniqCombinedStateIf(12)(account, n = 1),
+    dataset, day, side.1, {TERM_ID}, term, length(side.2), side.2,
     {_RECOUNTED_AT.format("term_counts")}
 FROM (
-    SELECT dataset, among, day, term, 1 AS n, toUInt32({ACCOUNT}) AS account
-    FROM current_posts
-    ARRAY JOIN if(ifNull(contrarian, false), ['all', 'contrarian'], ['all']) AS among
-    ARRAY JOIN arrayPushFront(terms, '') AS term
-    WHERE dataset = %(dataset)s AND day IN %(days)s
-    UNION ALL
-    SELECT dataset, among, day, term, 0, toUInt32(0)
-    FROM term_counts FINAL WHERE dataset = %(dataset)s AND day IN %(days)s AND posts > 0
+    SELECT
+        dataset, day, term, groupArrayIf(account, kind <= 1) AS everyone,
+        groupArrayIf(account, kind = 1) AS contrarians, max(kind IN (1, 3)) AS has_both
+    FROM (
+        -- 0 and 1 are posts, the second contrarian. 2 and 3 are the rows that those replace.
+        SELECT
+            dataset, day, arrayJoin(arrayPushFront(terms, '')) AS term,
+            toUInt32({ACCOUNT}) AS account, toUInt8(ifNull(contrarian, false)) AS kind
+        FROM current_posts WHERE dataset = %(dataset)s AND day IN %(days)s
+        UNION ALL
+        SELECT dataset, day, term, toUInt32(0), toUInt8(if(among = 'all', 2, 3))
+        FROM term_counts FINAL WHERE dataset = %(dataset)s AND day IN %(days)s AND posts > 0
+    )
+    GROUP BY dataset, day, term
 )
-GROUP BY dataset, among, day, term
+ARRAY JOIN arrayResize([('all', everyone), ('contrarian', contrarians)], 1 + has_both) AS side
 SETTINGS max_bytes_before_external_group_by = 200000000, max_block_size = 8192,
     min_insert_block_size_rows = 200000
 """
@@ -98,10 +104,12 @@ def changing(store: Store, days: Collection[DatasetDay]) -> Iterator[None]:
     store.insert("changes", [note | {"state": _COUNTED} for note in begun] + _notes(days, _WRITTEN))
 
 
-def refresh(store: Store, on_progress: Callable[[int, int], None] | None = None) -> set[DatasetDay]:
+def refresh(
+    store: Store, on_progress: Callable[[int, int], None] | None = None, *, terms: bool = True
+) -> set[DatasetDay]:
     """Recount the changed days and return them. Costs one small query when nothing changed."""
     pending: dict[str, dict[date, list[str]]] = defaultdict(dict)
-    for change in store.rows(_PENDING):
+    for change in store.rows(_PENDING, counted=_COUNTED if terms else _LABELS_COUNTED):
         finished_writes = pending[change["dataset"]].setdefault(change["day"], [])
         if change["over"]:
             finished_writes.append(change["write"])
@@ -111,24 +119,28 @@ def refresh(store: Store, on_progress: Callable[[int, int], None] | None = None)
         rows = store.rows(_SIZES, dataset=dataset, first=min(writes), last=max(writes))
         sizes = {row["day"]: row["posts"] for row in rows}
         for days in portions({day: sizes.get(day, 0) for day in sorted(writes)}):
-            _recount(store, dataset, {day: writes[day] for day in days})
+            _recount(store, dataset, {day: writes[day] for day in days}, terms)
             done += len(days)
             if on_progress:
                 on_progress(done, len(changed))
     return changed
 
 
-def _recount(store: Store, dataset: str, writes: Mapping[date, list[str]]) -> None:
+def _recount(store: Store, dataset: str, writes: Mapping[date, list[str]], terms: bool) -> None:
     values = {"dataset": dataset, "days": list(writes)}
     before = store.rows(_WRITES, **values)
+    # A post that was written while its removal was has escaped its tombstone.
+    bury_removed(store, [(dataset, day) for day in writes])
     store.command(_RECOUNT_LABELS, **values)
-    store.command(_RECOUNT_TERMS, **values)
+    if terms:
+        store.command(_RECOUNT_TERMS, **values)
+    state = _COUNTED if terms else _LABELS_COUNTED
     # Another recount may have dealt with a newer write, and ended before these older rows landed.
     overtaken = [
         (dataset, row["day"]) for row in store.rows(_WRITES, **values) if row not in before
     ]
     counted = [
-        {"dataset": dataset, "day": day, "write": write, "state": _COUNTED}
+        {"dataset": dataset, "day": day, "write": write, "state": state}
         for day in writes
         for write in writes[day]
     ]
@@ -140,12 +152,12 @@ def _notes(days: Collection[DatasetDay], state: int) -> list[dict[str, object]]:
     return [{"dataset": name, "day": day, "write": write, "state": state} for name, day in days]
 
 
-def portions(sizes: Mapping[date, int]) -> Iterator[list[date]]:
+def portions(sizes: Mapping[date, int], most: int = _POSTS_A_PORTION) -> Iterator[list[date]]:
     """Group days, given with their numbers of posts, into as much as one statement should take."""
     portion: list[date] = []
     posts = 0
     for day, size in sizes.items():
-        if portion and (posts + size > _POSTS_A_PORTION or len(portion) == _DAYS_A_PORTION):
+        if portion and (posts + size > most or len(portion) == _DAYS_A_PORTION):
             yield portion
             portion, posts = [], 0
         portion.append(day)

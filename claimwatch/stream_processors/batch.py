@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from claimwatch.classifiers.classifier import Classifier
 from claimwatch.classifiers.text import prepare
@@ -35,15 +36,19 @@ def process(events: Sequence[Event], dataset: str, store: Store, classifier: Cla
     edits = [key for key, old in held.items() if latest[key].revision > old.revision]
     new = [key for key in latest if key not in held]
 
-    fresh = [latest[key] for key in new + edits]
+    labelled = label([latest[key] for key in new + edits], classifier)
+    posts.write(store, dataset, labelled, replaced=[held[key] for key in edits])
+    # Last, so that no time is called covered before its posts are there.
+    coverage.write(store, dataset, [event for event in events if isinstance(event, Coverage)])
+    return Outcome(len(new), len(kept) - len(new), len(arrived) - len(kept))
+
+
+def label(fresh: Sequence[Post], classifier: Classifier) -> list[tuple[Post, dict[str, Any]]]:
+    """Each post with the columns that are worked out from its text."""
     texts = [prepare(post.text) for post in fresh]
-    labelled = [
+    return [
         (post, vars(labels) | {"terms": terms(text)})
         for post, text, labels in zip(
             fresh, texts, classifier.classify_prepared(texts), strict=True
         )
     ]
-    posts.write(store, dataset, labelled, replaced=[held[key] for key in edits])
-    # Last, so that no time is called covered before its posts are there.
-    coverage.write(store, dataset, [event for event in events if isinstance(event, Coverage)])
-    return Outcome(len(new), len(kept) - len(new), len(arrived) - len(kept))

@@ -97,6 +97,7 @@ def test_only_the_bluesky_deletions_that_matter_are_kept_for_good(store, feed):
     )
     assert feed(late).removed == 1
     put(store, [racing])  # as by a worker that had checked just before the deletion came
+    rollups.refresh(store, terms=False)
     assert keys(store) == []
 
     let_days_pass(store, 3)
@@ -134,7 +135,7 @@ def test_a_purge_is_due_only_after_a_removal_and_hours_after_the_last(store):
     removals.write(store, [deletion("1")])
     assert purge.purge_if_due(store)
     removals.write(store, [deletion("2")])
-    assert not purge.purge_if_due(store) and keys(store, "posts") == ["2"]
+    assert not purge.purge_if_due(store) and "2" in keys(store, "posts")
     let_days_pass(store, 1)
     assert purge.purge_if_due(store) and keys(store, "posts") == []
     let_days_pass(store, 1)

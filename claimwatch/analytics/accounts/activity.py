@@ -4,23 +4,18 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
+from claimwatch.analytics.accounts.outliers import FEWEST_POSTS, SIZES
 from claimwatch.analytics.accounts.selection import IN_DAYS, NAME, WORDING
 from claimwatch.analytics.selection import Selection
 from claimwatch.store.connection import Store
-from claimwatch.store.rollups import ACCOUNT, ACCOUNT_ID
+from claimwatch.store.rollups import ACCOUNT
 
-_FEWEST_POSTS, _TIMES_THE_QUARTILE = 10, 3
 _MAIN_CLAIMS = 3
 
-_SIZES = f"""
-SELECT {ACCOUNT} AS account, count() AS n FROM current_posts
-WHERE {IN_DAYS} AND {NAME} != '' GROUP BY account
-"""
-# The rank is rounded down, so that among a few accounts the busiest is not its own yardstick.
-_USUAL = f"""
-SELECT count() AS accounts, arraySort(groupArray(n))[intDiv(3 * accounts + 1, 4)] AS quartile
-FROM ({_SIZES})
-"""
+_SIZES = SIZES.format(where=IN_DAYS)
+_CENSUS = (
+    f"SELECT {FEWEST_POSTS} AS fewest, spread.1 AS sizes, spread.2 AS accounts FROM ({_SIZES})"
+)
 _OUTLIERS = f"SELECT account FROM ({_SIZES}) WHERE n >= %(fewest)s"
 _ACCOUNTS = f"""
 SELECT
@@ -38,11 +33,11 @@ SELECT
 FROM (
     SELECT
         {ACCOUNT} AS account, {NAME} AS name, platform AS network, {WORDING} AS wording,
-        {ACCOUNT_ID} AS identity, contrarian AS verdict, claim, is_repost, counted_at, day
+        concat(platform, ':', if(author_id != '', author_id, lower(author))) AS identity,
+        contrarian AS verdict, claim, is_repost, counted_at, day
     FROM current_posts
     WHERE {{where}} AND account IN (
-        SELECT {ACCOUNT} AS account FROM current_posts WHERE {{where}} AND {NAME} != ''
-        GROUP BY account HAVING count() >= %(fewest)s ORDER BY count() DESC, account LIMIT %(top)s
+        SELECT account FROM ({SIZES}) WHERE n >= %(fewest)s ORDER BY n DESC, account LIMIT %(top)s
     )
 )
 GROUP BY account ORDER BY posts DESC, author
@@ -118,15 +113,13 @@ class Shares:
 
 
 def census(store: Store, days: dict[str, Any], fewest: int | None = None) -> Census:
-    """By default an outlier has ten posts, and three times the upper quartile of accounts."""
-    (usual,) = store.rows(_USUAL, **days)
-    fewest = fewest or max(_FEWEST_POSTS, _TIMES_THE_QUARTILE * usual["quartile"])
-    (found,) = store.rows(
-        f"SELECT count() AS accounts, sum(n) AS posts FROM ({_SIZES}) WHERE n >= %(fewest)s",
-        **days,
-        fewest=fewest,
-    )
-    return Census(usual["accounts"], fewest, found["accounts"], found["posts"])
+    """`fewest` replaces the usual number of posts that makes an outlier."""
+    (found,) = store.rows(_CENSUS, **days)
+    fewest = fewest or found["fewest"]
+    spread = dict(zip(found["sizes"], found["accounts"], strict=True))
+    busy = {size: accounts for size, accounts in spread.items() if size >= fewest}
+    posts = sum(size * accounts for size, accounts in busy.items())
+    return Census(sum(spread.values()), fewest, sum(busy.values()), posts)
 
 
 def outliers(store: Store, days: dict[str, Any], fewest: int, top: int) -> list[Account]:

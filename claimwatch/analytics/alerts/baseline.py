@@ -14,8 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit, ndtr, softmax, xlogy
 
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
+from claimwatch.analytics.alerts.counts import Flags, Floats
 
 VAST = 1e13
 HISTORY_DAYS = 14  # observed before anything is judged

@@ -5,7 +5,7 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 
-from claimwatch.analytics.alerts.baseline import Floats
+from claimwatch.analytics.alerts.counts import Floats
 from claimwatch.analytics.alerts.detector import Detection, Track
 
 _BARS = "▁▂▃▄▅▆▇█"

@@ -6,8 +6,10 @@ from datetime import date, datetime, timedelta
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from claimwatch.analytics.alerts.baseline import Flags, Floats
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 
 DAY, HOUR = timedelta(days=1), timedelta(hours=1)
 STEP_NAMES = {DAY: "day", HOUR: "hour"}
@@ -36,6 +38,7 @@ class Counts:
     outage: Flags
     changes: tuple[Change, ...] = ()
     whole_days: frozenset[date] = frozenset()  # whole, though an hour of them lacks a little
+    mixed: tuple[datetime, ...] = ()  # days or hours that more than one model labelled
 
     @classmethod
     def whole(cls, start: datetime, step: timedelta, columns: Mapping[str, Floats]) -> "Counts":
@@ -75,4 +78,6 @@ class Counts:
         whole = np.array([(start + n * DAY).date() in self.whole_days for n in range(days)], bool)
         partial = (self.fold(self.partial, 1).sum(axis=1)[:days] > 0) & ~whole
         partial |= self.fold(gaps, 0).sum(axis=1)[:days] > 0
-        return Counts(start, DAY, columns, partial, np.zeros(days, bool), self.changes)
+        return Counts(
+            start, DAY, columns, partial, np.zeros(days, bool), self.changes, mixed=self.mixed
+        )

@@ -8,15 +8,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import expit, logit
 
-from claimwatch.analytics.alerts.baseline import (
-    HISTORY_DAYS,
-    VAST,
-    Flags,
-    Floats,
-    Forecast,
-    forecast,
-)
-from claimwatch.analytics.alerts.counts import DAY, Change, Counts
+from claimwatch.analytics.alerts.baseline import HISTORY_DAYS, VAST, Forecast, forecast
+from claimwatch.analytics.alerts.counts import DAY, Change, Counts, Flags, Floats
 from claimwatch.analytics.alerts.episodes import Alert, Episode, episodes
 from claimwatch.analytics.alerts.settings import ONE_A_QUARTER
 
@@ -220,6 +213,11 @@ def _notes(days: Counts, tracks: list[Track], any_judged: bool) -> list[str]:
         "That is no alert: the baseline starts again there."
         for change in days.changes
     ]
+    if days.mixed:
+        notes.append(
+            f"No share was judged where models are mixed: first at {_moment(days.mixed[0])}, "
+            f"last at {_moment(days.mixed[-1])}. `claimwatch rescore` labels all with one."
+        )
     judged = np.any([np.isfinite(track.expected) for track in tracks], axis=0)
     if not any_judged and not judged.any():
         whole = np.any([track.observed > 0 for track in tracks], axis=0) & ~days.partial

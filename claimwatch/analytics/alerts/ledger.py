@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from claimwatch.analytics.accounts.selection import seconds
-from claimwatch.analytics.alerts.baseline import history_start
 from claimwatch.analytics.alerts.counts import DAY, HOUR, STEP_NAMES
-from claimwatch.analytics.alerts.detector import Detection, detect
 from claimwatch.analytics.alerts.episodes import Episode, episode_id
 from claimwatch.analytics.alerts.stored_counts import Origin, stored_counts
 from claimwatch.analytics.selection import Selection
 from claimwatch.errors import UserError
 from claimwatch.store.connection import Store
+
+if TYPE_CHECKING:
+    from claimwatch.analytics.alerts.detector import Detection
 
 # An episode pages if a feed had begun by its end, and it is this fresh when it is first found.
 _BEGAN_WITHIN, _ENDED_WITHIN = timedelta(days=14), timedelta(days=2)
@@ -72,8 +73,12 @@ def evaluate(
     false_alerts_a_month: float,
     now: datetime,
     since: datetime = EPOCH,
-) -> tuple[list[Entry], Detection | None]:
+) -> tuple[list[Entry], "Detection | None"]:
     """Run the detector, and bring the record after `since` into line with it."""
+    # These load SciPy, which would be a third of the time of a command that only reads the record.
+    from claimwatch.analytics.alerts.baseline import history_start
+    from claimwatch.analytics.alerts.detector import detect
+
     first = max(date.fromordinal(history_start(since.toordinal())), EPOCH.date())
     counts = stored_counts(store, Selection(dataset, first), origin, now)
     detection = detect(counts, false_alerts_a_month) if counts else None

@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from claimwatch.analytics.alerts.baseline import Flags, Floats
-from claimwatch.analytics.alerts.counts import DAY, HOUR, Change, Counts
+from claimwatch.analytics.alerts.counts import DAY, HOUR, Change, Counts, Flags, Floats
 from claimwatch.analytics.selection import Selection
 from claimwatch.analytics.totals import coverage_of, series
 from claimwatch.classifiers.taxonomy import CLAIMS
@@ -25,7 +23,7 @@ _NEVER = date(1970, 1, 1)
 _COLLECTED = """
 SELECT dataset, min(start) AS since, max(end) AS until FROM coverage WHERE complete GROUP BY dataset
 """
-_OBSERVED = "SELECT count(observed_at) AS posts FROM posts WHERE dataset = %(dataset)s"
+_OBSERVED = "SELECT 1 FROM posts WHERE dataset = %(dataset)s AND observed_at IS NOT NULL LIMIT 1"
 _CONNECTED = "SELECT hour, share, forgotten FROM recorded_hours WHERE dataset = %(dataset)s"
 _SOURCES = """
 SELECT source, start, end FROM coverage FINAL WHERE dataset = %(dataset)s AND complete
@@ -68,8 +66,7 @@ def recorded_origins(store: Store) -> dict[str, Origin]:
 def origin_of(store: Store, dataset: str) -> Origin:
     if recorded := recorded_origins(store).get(dataset):
         return recorded
-    (row,) = store.rows(_OBSERVED, dataset=dataset)
-    return Origin(is_hourly=row["posts"] > 0)
+    return Origin(is_hourly=bool(store.rows(_OBSERVED, dataset=dataset)))
 
 
 def stored_counts(
@@ -103,6 +100,7 @@ def stored_counts(
         partial & ~outage,
         outage,
         whole_days=frozenset(at.date() for at, kind in days.items() if kind == "whole"),
+        mixed=tuple(row["start"] for row in totals if not _model(row)),
     )
     changes = [*_model_changes(totals), *_source_changes(store, dataset)]
     # A set-up that changes on its first day has no baseline to lose.
@@ -119,6 +117,9 @@ def _columns(
     columns = {name: empty.copy() for name in found}
     for name, numbers in found.items():
         columns[name][places] = numbers
+    mixed = [place for place, row in zip(places, totals, strict=True) if not _model(row)]
+    for name in columns.keys() - {"posts"}:
+        columns[name][mixed] = np.nan
     return columns
 
 
@@ -140,10 +141,22 @@ def _outages(
     return np.array([at >= stop or (at > first and at not in up) for at in times])
 
 
+def _model(row: dict[str, Any]) -> str | None:
+    """The one that labelled this day or hour. With none, its shares are taken as unknown."""
+    model, labelled = max(row["posts_by_model"].items(), key=lambda each: each[1])
+    others = row["posts"] - labelled
+    # A few late posts from another model cannot move a share, and must not hide a rise.
+    is_few = 100 * others <= row["posts"] or (others == 1 and row["posts"] >= 20)
+    return str(model) if is_few else None
+
+
 def _model_changes(totals: list[dict[str, Any]]) -> Iterator[Change]:
-    for before, row in pairwise(totals):
-        if new := sorted(set(row["models"]) - set(before["models"])):
-            yield Change(row["start"], "model", ", ".join(new))
+    previous = None
+    for row in totals:
+        if model := _model(row):
+            if previous not in (None, model):
+                yield Change(row["start"], "model", model)
+            previous = model
 
 
 def _source_changes(store: Store, dataset: str) -> Iterator[Change]:

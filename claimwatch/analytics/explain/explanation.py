@@ -1,13 +1,14 @@
 """An explanation is made from the posts each time, so a deleted post drops out of it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta
 
 from claimwatch.analytics.accounts import selection
 from claimwatch.analytics.explain.periods import Totals, periods
 from claimwatch.analytics.explain.repeats import Excess, Repeat, excess, repeated
 from claimwatch.analytics.explain.trigger import Trigger, suggest
-from claimwatch.analytics.words import Spike, word_spikes
+from claimwatch.analytics.selection import Selection
+from claimwatch.analytics.words import Spike, rising
 from claimwatch.classifiers.taxonomy import CLAIMS
 from claimwatch.store.connection import Store
 
@@ -42,6 +43,7 @@ class Explanation:
     authors: list[Repeat] = field(default_factory=list)
     excess: Excess | None = None
     contrarian_excess: Excess | None = None
+    models: list[str] = field(default_factory=list)  # of the stretch and the baseline together
 
 
 def explain_days(store: Store, dataset: str, first: date, last: date, top: int = 10) -> Explanation:
@@ -55,10 +57,13 @@ def explain(
 ) -> Explanation:
     """From one whole hour up to another. Words are counted by day, so theirs are whole days."""
     first, last = start.date(), (end - timedelta(hours=1)).date()
-    words = word_spikes(store, dataset, first, last, top=top)
+    days = Selection(dataset, first, last)
+    words = rising(store, days, top=top)
     both = periods(store, selection.days(dataset, first, last), start, end, words.baseline)
     if not both.now.posts:
         return Explanation(0, words.baseline)
+    contrarian = rising(store, replace(days, contrarian=True), top=top, baseline=words.baseline)
+    texts, authors = repeated(store, both, "texts", top), repeated(store, both, "authors", top)
     return Explanation(
         posts=both.now.posts,
         baseline_days=words.baseline,
@@ -67,16 +72,15 @@ def explain(
         baseline_contrarian_share=both.before.contrarian_share,
         trigger=suggest(store, both),
         words=words.spikes,
-        contrarian_words=word_spikes(
-            store, dataset, first, last, among="contrarian", top=top
-        ).spikes,
+        contrarian_words=contrarian.spikes,
         claims=claim_shifts(both.now, both.before),
-        texts=repeated(store, both, "texts", top),
-        links=repeated(store, both, "links", top),
-        mentions=repeated(store, both, "mentions", top),
-        authors=repeated(store, both, "authors", top),
-        excess=excess(store, both, "all"),
-        contrarian_excess=excess(store, both, "contrarian"),
+        texts=texts.top,
+        links=repeated(store, both, "links", top).top,
+        mentions=repeated(store, both, "mentions", top).top,
+        authors=authors.top,
+        excess=excess(both, "all", authors, texts),
+        contrarian_excess=excess(both, "contrarian", authors, texts),
+        models=contrarian.models,
     )
 
 

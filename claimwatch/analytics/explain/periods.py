@@ -2,33 +2,39 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from claimwatch.analytics.accounts.selection import seconds
+from claimwatch.analytics.selection import Selection
+from claimwatch.analytics.totals import coverage_of
+from claimwatch.classifiers.taxonomy import NO_CLAIM
 from claimwatch.store.connection import Store
 from claimwatch.store.rollups import ACCOUNT
 
-# Both periods' posts. `now` is true in the stretch and false in the baseline. A `voice` is one
-# account on one day, so that no account can outvote the rest by posting more.
-BOTH = f"""
+# `now` is true in the stretch and false in the baseline.
+_POSTS = f"""
 SELECT
     *, day BETWEEN %(first)s AND %(last)s AS now, ifNull(contrarian, false) AS against,
-    {ACCOUNT} AS account, cityHash64(account, day) AS voice
-FROM current_posts
-WHERE dataset = %(dataset)s AND day IN %(days)s
-    AND (NOT now OR toUnixTimestamp(counted_at) BETWEEN %(start)s AND %(end)s - 1)
+    {ACCOUNT} AS account
+FROM current_posts WHERE dataset = %(dataset)s
 """
+_IN_STRETCH = (
+    "now AND (%(whole_days)s OR toUnixTimestamp(counted_at) BETWEEN %(start)s AND %(end)s - 1)"
+)
+NOW = f"{_POSTS} AND {_IN_STRETCH}"
+BOTH = f"{_POSTS} AND (({_IN_STRETCH}) OR day IN %(baseline)s)"
 
-_HOURS = """
-SELECT start, posts, scored, contrarian, claims FROM totals
-WHERE dataset = %(dataset)s AND step = 'hour'
-    AND (toDate(start) BETWEEN %(first)s AND %(last)s OR has(%(baseline)s, toString(toDate(start))))
+_HOURS = f"""
+SELECT
+    toUnixTimestamp(hour) BETWEEN %(start)s AND %(end)s - 1 AS now, toHour(hour) AS of_day,
+    groupUniqArray(day) AS days, sum(posts) AS n, sumIf(posts, not_scored = '') AS scored,
+    sumMapIf(map(claim, posts), claim NOT IN ('', '{NO_CLAIM}')) AS claims
+FROM label_counts FINAL
+WHERE dataset = %(dataset)s AND posts > 0 AND (now OR day IN %(baseline)s)
+GROUP BY now, of_day
 """
-_WHOLE_DAYS = """
-SELECT day FROM days
-WHERE dataset = %(dataset)s AND day BETWEEN %(first)s AND %(last)s AND coverage = 'whole'
-"""
+_NEVER = date(1970, 1, 1)  # SQL has no empty list of days
 
 
 @dataclass
@@ -48,7 +54,13 @@ class Periods:
     now: Totals
     before: Totals
     expected_posts: float | None  # at the baseline's rate for the same hours of the day
-    values: dict[str, Any]  # for BOTH
+    days: int  # of the stretch that have posts or are known to have none
+    values: dict[str, Any]  # for NOW and BOTH
+
+    @property
+    def scale(self) -> float | None:
+        """What a count in the baseline is multiplied by, to be the count expected now."""
+        return (self.expected_posts or 0) / self.before.posts if self.before.posts else None
 
 
 def periods(
@@ -56,27 +68,27 @@ def periods(
 ) -> Periods:
     now, before = Totals(), Totals()
     usual: Counter[int] = Counter()
-    covered = {
-        (row["day"], hour)
-        for row in store.rows(_WHOLE_DAYS, **days)
-        for hour in range(24)
-        if start <= datetime.combine(row["day"], start.timetz()).replace(hour=hour) < end
+    hours = (
+        day + hour * timedelta(hours=1)
+        for day, kind in coverage_of(store, Selection(**days), "day").items()
+        for hour in range(24 * (kind == "whole"))
+    )
+    covered = {(at.date(), at.hour) for at in hours if start <= at < end}
+    values = days | {
+        "baseline": baseline or [_NEVER],
+        "start": seconds(start),
+        "end": seconds(end),
+        "whole_days": not (start.hour or end.hour),
     }
-    for row in store.rows(_HOURS, **days, baseline=list(map(str, baseline))):
-        day, hour = row["start"].date(), row["start"].hour
-        if start <= row["start"] < end:
-            totals = now
-            covered.add((day, hour))  # of a partial day, only the hours with posts
-        elif day in baseline:
-            totals = before
-            usual[hour] += row["posts"]
+    for row in store.rows(_HOURS, **values):
+        if row["now"]:  # of a partial day, only the hours with posts are covered
+            covered |= {(day, row["of_day"]) for day in row["days"]}
         else:
-            continue
-        totals.posts += row["posts"]
+            usual[row["of_day"]] = row["n"]
+        totals = now if row["now"] else before
+        totals.posts += row["n"]
         totals.scored += row["scored"]
-        totals.contrarian += row["contrarian"]
+        totals.contrarian += sum(row["claims"].values())
         totals.claims.update(row["claims"])
     expected = sum(usual[hour] for _, hour in covered) / len(baseline) if baseline else None
-    both = sorted({*baseline, *(day for day, _ in covered)})
-    values = days | {"days": both, "start": seconds(start), "end": seconds(end)}
-    return Periods(now, before, expected, values)
+    return Periods(now, before, expected, len({day for day, _ in covered}), values)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from claimwatch.analytics.explain.explanation import ClaimShift, Explanation
 from claimwatch.analytics.explain.repeats import TOP_ACCOUNTS, Repeat
+from claimwatch.analytics.totals import mixed_models
 
 _LONGEST_QUOTE = 200
 _LEAST_POINTS = 1
@@ -21,6 +22,8 @@ def lines(found: Explanation, quote: Callable[[str], str], top: int) -> Iterator
         if baseline
         else ", and no other days to compare them with."
     )
+    if warning := mixed_models(found.models):
+        yield quote(warning)
     if found.contrarian_share is not None and found.baseline_contrarian_share is not None:
         yield (
             f"Contrarian share: {found.contrarian_share:.1%}, "

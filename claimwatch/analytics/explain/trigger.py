@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from datetime import date, timedelta
 from typing import Any, Literal
 
 from claimwatch.analytics.accounts.selection import NAME
-from claimwatch.analytics.explain.periods import BOTH, Periods
-from claimwatch.analytics.explain.repeats import MENTIONED
+from claimwatch.analytics.explain.periods import BOTH, NOW, Periods
 from claimwatch.store.connection import Store
+from claimwatch.store.rollups import TERM_ID
+from claimwatch.times import storable_range
 
 Kind = Literal[
     "natural event", "political event", "contrarian influencer", "convinced influencer", "unclear"
@@ -26,47 +28,82 @@ _TOPICS: dict[Kind, str] = {
     "elections referendum debate summit treaty negotiations united_nations epa regulation "
     "regulations veto protest protesters davos g7 g20 cop",
 }
+_LONGEST_SPIKE = 31  # days
 _LEAST_RISE = 0.05  # of voices
 _LEAST_VOICES = 10
 _LEAST_Z = 3.0
 _CLEAR_LEAD = 1.5
 _AS_MANY = 0.8
 
-_VOICES = """
-    uniqExactIf(voice, now) AS all_now, uniqExactIf(voice, NOT now) AS all_before,
-    uniqExactIf(voice, now AND against) AS contrarian_now,
-    uniqExactIf(voice, NOT now AND against) AS contrarian_before
-"""
 # "cop" stands for the numbered climate summits, and not for a police officer.
-_ON_TOPIC = f"""
-SELECT term, {_VOICES} FROM (
-    SELECT voice, now, against, arrayFilter(
-        term -> (term IN %(terms)s AND term != 'cop')
-            OR (has(%(terms)s, 'cop') AND match(term, '^cop ?[0-9]{{2}}$')),
-        terms
-    ) AS found
-    FROM ({BOTH}) WHERE notEmpty(found)
+_SUMMITS = [f"cop{space}{number:02}" for space in ("", " ") for number in range(100)]
+_KIND_OF: dict[str, Kind] = {
+    term.replace("_", " "): kind
+    for kind, words in _TOPICS.items()
+    for word in words.split()
+    for term in (_SUMMITS if word == "cop" else [word])
+}
+
+# A voice is one account on one day, so that no account can outvote the rest by posting more.
+_VOICES = """
+SELECT
+    subject, sumIf(voices, now) AS all_now, sumIf(voices, NOT now) AS all_before,
+    sumIf(dissent, now) AS contrarian_now, sumIf(dissent, NOT now) AS contrarian_before
+FROM (
+    SELECT subject, now, uniqExact(account) AS voices, uniqExactIf(account, against) AS dissent
+    FROM ({}) GROUP BY subject, day, now
 )
-ARRAY JOIN arrayPushFront(found, '') AS term GROUP BY term
+GROUP BY subject
 """
-# The accounts that posts mention, answer or repost. A Bluesky address holds its author.
-_ADDRESSED = f"""
-SELECT target, {_VOICES} FROM (
-    SELECT voice, now, against, lower({NAME}) AS own, {MENTIONED} AS mentioned, platform,
-        if(repost_of != '', repost_of, reply_to) AS parent
-    FROM ({BOTH})
+_EVERYONE = _VOICES.format(f"SELECT '' AS subject, * FROM ({BOTH})")
+# The rollup has whole days, and a stretch of hours has few posts.
+_IDS = f"arrayMap(term -> {TERM_ID}, %(terms)s)"
+_ON_TOPIC = _VOICES.format(f"""
+SELECT
+    arrayJoin([transform(id, {_IDS}, %(terms)s, ''), transform(id, {_IDS}, %(kinds)s, '')])
+        AS subject,
+    *
+FROM (
+    SELECT
+        id, day, day BETWEEN %(first)s AND %(last)s AS now, among = 'contrarian' AS against,
+        arrayJoin(accounts) AS account
+    FROM term_counts FINAL
+    WHERE dataset = %(dataset)s AND ((now AND %(whole_days)s) OR day IN %(baseline)s)
+        AND id IN (SELECT arrayJoin({_IDS}))
+    UNION ALL
+    SELECT {TERM_ID}, day, now, against, toUInt32(account) FROM ({NOW}) ARRAY JOIN terms AS term
+    WHERE NOT %(whole_days)s AND term IN %(terms)s
+)
+""")
+# The accounts that posts mention, answer or repost. On X, an answer or a repost mentions its
+# target. A Bluesky address holds its author.
+_PARENT = """multiIf(
+    platform = 'x' AND notEmpty(mentions), '', repost_of != '', repost_of, reply_to
+)"""
+_TARGETS = f"""
+SELECT subject, own, day, now, against, account FROM (
+    SELECT *, lower({NAME}) AS own, {_PARENT} AS parent FROM ({{posts}})
 ) AS answers
 LEFT ANY JOIN (
     SELECT platform, id AS parent, lower({NAME}) AS parent_author FROM current_posts
-    WHERE dataset = %(dataset)s
-        AND id IN (SELECT arrayJoin([repost_of, reply_to]) FROM ({BOTH}))
+    WHERE dataset = %(dataset)s AND day BETWEEN %(since)s AND %(until)s
+        AND id IN (SELECT {_PARENT} AS wanted FROM ({{posts}}) WHERE wanted != '')
 ) AS parents USING (platform, parent)
-ARRAY JOIN arrayConcat(
-    mentioned, [if(parent_author != '', parent_author, extract(parent, '^at://([^/]+)'))]
-) AS target
-WHERE target NOT IN ('', own)
-GROUP BY target HAVING all_now >= {_LEAST_VOICES} ORDER BY all_now DESC, target LIMIT 200
+ARRAY JOIN arrayPushBack(
+    mentions, if(parent_author != '', parent_author, extract(parent, '^at://([^/]+)'))
+) AS subject
+WHERE subject != ''
 """
+_BUSY = f"""
+SELECT subject FROM ({_TARGETS.format(posts=NOW)}) GROUP BY subject
+HAVING count() >= {_LEAST_VOICES}
+    AND (count() >= %(all)s OR countIf(against) >= greatest({_LEAST_VOICES}, %(contrarian)s))
+ORDER BY count() DESC, subject LIMIT 200
+"""
+_ADDRESSED = _VOICES.format(
+    f"{_TARGETS.format(posts=BOTH)} AND subject != own AND subject IN %(busy)s"
+)
+_ANSWERED_WITHIN = timedelta(days=7)  # an older post's author is not looked up
 _OWN_POSTS = f"""
 SELECT
     uniqExactIf(text, contrarian IS NOT NULL) AS scored,
@@ -102,12 +139,15 @@ class _Rise:
 def suggest(store: Store, periods: Periods) -> Trigger:
     if not periods.before.posts:
         return Trigger("unclear", ["There are no other days to compare with."])
-    (totals,) = store.rows(f"SELECT {_VOICES} FROM ({BOTH})", **periods.values)
+    if periods.days > _LONGEST_SPIKE:
+        return Trigger("unclear", [f"No one trigger is sought for over {_LONGEST_SPIKE} days."])
+    (totals,) = store.rows(_EVERYONE, **periods.values)
+    words = {"terms": list(_KIND_OF), "kinds": list(_KIND_OF.values())}
+    used = {row["subject"]: row for row in store.rows(_ON_TOPIC, **periods.values, **words)}
     topics: list[tuple[float, Kind, str]] = []
-    for kind, words in _TOPICS.items():
-        terms = [word.replace("_", " ") for word in words.split()]
-        rows = {row["term"]: row for row in store.rows(_ON_TOPIC, **periods.values, terms=terms)}
-        if "" in rows and (rise := _rise("", rows.pop(""), totals)):
+    for kind in _TOPICS:
+        if kind in used and (rise := _rise("", used[kind], totals)):
+            rows = {term: row for term, row in used.items() if _KIND_OF.get(term) == kind}
             named = ", ".join(each.subject for each in _ranked(rows, totals)[:3])
             evidence = f"Words for a {kind}{named and f' ({named})'} were used by {rise}."
             topics.append((rise.size, kind, evidence))
@@ -115,8 +155,7 @@ def suggest(store: Store, periods: Periods) -> Trigger:
     clues = [evidence for *_, evidence in topics]
     lead, runner_up, *_ = [size for size, *_ in topics] + [0, 0]
 
-    rows = {row["target"]: row for row in store.rows(_ADDRESSED, **periods.values)}
-    if addressed := _ranked(rows, totals):
+    if addressed := _ranked(_addressed(store, periods, totals), totals):
         top = addressed[0]
         clue = f"{top.subject} was mentioned, answered or reposted by {top}."
         # If one account draws about as many people as a topic does, it brought the topic up.
@@ -127,6 +166,21 @@ def suggest(store: Store, periods: Periods) -> Trigger:
     if lead > runner_up * _CLEAR_LEAD:
         return Trigger(topics[0][1], clues)
     return Trigger("unclear", clues or ["No kind of event and no one account stands out."])
+
+
+def _addressed(store: Store, periods: Periods, totals: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """Seldom has any account enough posts about it to be worth counting the baseline for."""
+
+    def values(days: list[date]) -> dict[str, Any]:
+        since, until = storable_range(min(days) - _ANSWERED_WITHIN, max(days))
+        return periods.values | {"since": since, "until": until}
+
+    days = [periods.values["first"], periods.values["last"]]
+    least = {among: _LEAST_RISE * totals[f"{among}_now"] for among in ("all", "contrarian")}
+    if not (busy := [row["subject"] for row in store.rows(_BUSY, **values(days), **least)]):
+        return {}
+    rows = store.rows(_ADDRESSED, **values(days + periods.values["baseline"]), busy=busy)
+    return {row["subject"]: row for row in rows}
 
 
 def _ranked(rows: dict[str, dict[str, Any]], totals: dict[str, Any]) -> list[_Rise]:

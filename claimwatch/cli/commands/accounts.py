@@ -1,18 +1,22 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from datetime import date, timedelta
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from claimwatch.cli import options, output
 from claimwatch.cli.output import count, percent
-from claimwatch.cli.stored import store_with
+from claimwatch.cli.stored import note_mixed_models, store_with
+
+if TYPE_CHECKING:
+    from claimwatch.store.connection import Store
 
 app = typer.Typer()
 
 _NAMES_SHOWN = 5
 _TEXT_SHOWN = 80
+_POSTS_COMPARED = 120_000  # for the summary. Comparing posts costs far more than counting them.
 
 
 def _names(group: Any) -> str:
@@ -87,10 +91,13 @@ def accounts(
     """Unusually active accounts, repeated content, and groups that post alike."""
     from claimwatch.analytics.accounts import activity, selection
     from claimwatch.analytics.accounts.groups import groups
+    from claimwatch.analytics.selection import Selection
+    from claimwatch.analytics.totals import models_of
 
     days = selection.days(dataset, first, last)
     with store_with(dataset) as store:
         census = activity.census(store, days, min_posts)
+        note_mixed_models(models_of(store, Selection(**days)))
         fewest = census.fewest_posts
         output.note(
             f"{census.outliers:,} of {census.accounts:,} accounts have {fewest:,} or more posts, "
@@ -104,7 +111,9 @@ def accounts(
             "accounts": lambda: activity.outliers(store, days, fewest, top),
             "unique": lambda: activity.unique_content(store, days),
             "shares": lambda: activity.shares(store, days, fewest)[: None if show else 1],
-            "groups": lambda: groups(store, days, timedelta(minutes=within), top),
+            "groups": lambda: groups(
+                store, days if show else _latest(store, days), timedelta(minutes=within), top
+            ),
         }
         if json:
             output.print_json(map(asdict, parts[show or "accounts"]()))
@@ -117,3 +126,16 @@ def accounts(
             elif part == "groups":
                 output.note(f"No three accounts posted alike within {within} minutes.")
     output.note("These counts show what accounts did, and not who or what is behind them.")
+
+
+def _latest(store: "Store", days: dict[str, Any]) -> dict[str, Any]:
+    from claimwatch.analytics.selection import Selection
+    from claimwatch.analytics.totals import posts_by_day
+    from claimwatch.store.rollups import portions
+
+    sizes = posts_by_day(store, Selection(**days))
+    latest = next(portions(dict(reversed(sizes.items())), _POSTS_COMPARED), [])
+    if len(latest) == len(sizes):
+        return days
+    output.note(f"Groups are sought from {latest[-1]} on. `--show groups` takes the whole range.")
+    return days | {"first": latest[-1]}

@@ -7,7 +7,7 @@ import typer
 
 from claimwatch.cli import options, output
 from claimwatch.cli.output import count, percent
-from claimwatch.cli.stored import store_with
+from claimwatch.cli.stored import note_mixed_models, store_with
 
 if TYPE_CHECKING:
     from claimwatch.analytics.daily import Day
@@ -36,10 +36,11 @@ def daily(
     options.check_range(first, last)
     with store_with(dataset) as store:
         days = analytics.daily(store, dataset, first, last)
-    if len(models := sorted({model for day in days for model in day.models or ()})) > 1:
-        output.note(f"These days were labelled by different models: {', '.join(models)}.")
+    note_mixed_models({model for day in days for model in day.models or ()})
     if json:
-        output.print_json(asdict(day) for day in days if gaps or day.coverage != "gap")
+        output.print_json(
+            {"day": day.day} | asdict(day) for day in days if gaps or day.coverage != "gap"
+        )
     elif days:
         output.print_table(_HEADINGS, _table_rows(days))
         output.note(

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from claimwatch.cli import options, output
-from claimwatch.cli.stored import store_with
+from claimwatch.cli.stored import note_mixed_models, store_with
 
 app = typer.Typer()
 
@@ -23,7 +23,7 @@ def explain(
     from claimwatch.analytics.explain import prose
     from claimwatch.analytics.explain.explanation import explain_days
 
-    with store_with(dataset) as store:
+    with store_with(dataset, terms=True) as store:
         found = explain_days(store, dataset, first, last, top)
         corrected = [
             entry
@@ -31,6 +31,7 @@ def explain(
             if entry.trigger and entry.episode.touches(first, last)
         ]
     if json:
+        note_mixed_models(found.models)
         corrections = [
             {"episode": entry.episode.id, "trigger": entry.trigger, "note": entry.note or None}
             for entry in corrected

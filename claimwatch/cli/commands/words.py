@@ -6,7 +6,7 @@ import typer
 
 from claimwatch.cli import options, output
 from claimwatch.cli.output import count
-from claimwatch.cli.stored import store_with
+from claimwatch.cli.stored import note_mixed_models, store_with
 from claimwatch.errors import UserError
 
 app = typer.Typer()
@@ -33,7 +33,7 @@ def words(
     """The words and phrases that rose in a range of days."""
     from claimwatch.analytics.words import word_spikes
 
-    with store_with(dataset) as store:
+    with store_with(dataset, terms=True) as store:
         found = word_spikes(store, dataset, first, last, among=among, method=method, top=top)
     posts = "posts" if among == "all" else "contrarian posts"
     if not found.posts:
@@ -47,6 +47,7 @@ def words(
         else f"{len(found.baseline)} days between {found.baseline[0]} and {found.baseline[-1]}"
     )
     output.note(f"{found.posts:,} {posts}, against {against}.")
+    note_mixed_models(found.models)
     if not found.spikes:
         output.note("No term rose by more than chance would explain.")
     elif json:

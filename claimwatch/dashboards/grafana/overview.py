@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from claimwatch.classifiers.taxonomy import CLAIMS, HATE_TARGETS, STANCES
 from claimwatch.dashboards.grafana import episodes, panels, selection
+from claimwatch.dashboards.grafana.datasource import target
 from claimwatch.dashboards.grafana.panels import COUNT, SHARE
 from claimwatch.dashboards.grafana.selection import DAILY_TOTALS, IN_RANGE, TOTALS, chosen
 
@@ -88,6 +89,17 @@ FROM {DAILY_TOTALS}
 GROUP BY "Model" ORDER BY "First day", "Model"
 """,
 )
+_MODEL_CHANGES = episodes.ANNOTATIONS | {
+    "name": "Model changes",
+    "iconColor": "purple",
+    "target": target(f"""
+SELECT
+    start AS time,
+    encodeXMLComponent('Labelled by ' || arrayStringConcat(models, ' and ')) AS text
+FROM (SELECT start, models, lagInFrame(models) OVER (ORDER BY start) AS earlier FROM {DAILY_TOTALS})
+WHERE length(models) > 1 OR (notEmpty(earlier) AND models != earlier) ORDER BY time
+"""),
+}
 _DATASETS = panels.table(
     "Datasets",
     "All that the store holds, whatever the range. Click one to see the whole of it.",
@@ -118,5 +130,5 @@ DASHBOARD = panels.dashboard(
     time={"from": "now-30d/d", "to": "now/d"},
     refresh="1m",
     templating={"list": [selection.DATASETS, selection.choice("step", "Step", "day", "hour")]},
-    annotations={"list": [episodes.ANNOTATIONS]},
+    annotations={"list": [episodes.ANNOTATIONS, _MODEL_CHANGES]},
 )

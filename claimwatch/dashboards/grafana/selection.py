@@ -14,7 +14,7 @@ DATASET = chosen("dataset")
 # Every UTC day that the range touches counts in full, as with --from and --to.
 FIRST, LAST = "toDate($__fromTime, 'UTC')", "toDate($__toTime, 'UTC')"
 IN_RANGE = f"dataset = {DATASET} AND day BETWEEN {FIRST} AND {LAST}"
-TOTALS = f"(SELECT *, toDate(start) AS day FROM totals WHERE {IN_RANGE})"
+TOTALS = f"(SELECT * FROM totals WHERE {IN_RANGE})"
 DAILY_TOTALS = f"(SELECT * FROM {TOTALS} WHERE step = 'day')"
 
 DATASETS: Json = {
@@ -47,6 +47,10 @@ def range_link(dashboard: str, dataset: str) -> str:
     return f"/d/claimwatch-{dashboard}?{times}&var-dataset=${{{dataset}:percentencode}}"
 
 
+MODELS = """
+    if(length(all_models) > 1, 'MIXED: ', '') || arrayStringConcat(all_models, ', ') AS "Model"
+""".strip()
+
 COVERAGE = panels.table(
     "What is counted",
     "Totals cover every UTC day that the range touches, in full. A gap adds nothing and a partial "
@@ -59,7 +63,7 @@ SELECT
     countIf(coverage = 'whole') AS "Whole days",
     countIf(coverage = 'partial') AS "Partial days",
     countIf(coverage = 'gap') AS "Gaps",
-    if(length(all_models) > 1, 'MIXED: ', '') || arrayStringConcat(all_models, ', ') AS "Model"
+    {MODELS}
 FROM days WHERE {IN_RANGE}
 """,
 )

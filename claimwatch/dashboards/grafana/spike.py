@@ -2,6 +2,7 @@
 
 from typing import get_args
 
+from claimwatch.analytics import spike_query
 from claimwatch.analytics.accounts.selection import WORDING
 from claimwatch.analytics.words import Among, Method
 from claimwatch.dashboards.grafana import episodes, panels, selection
@@ -9,6 +10,10 @@ from claimwatch.dashboards.grafana.selection import DATASET, FIRST, IN_RANGE, LA
 from claimwatch.store.rollups import ACCOUNT
 
 _RANGE = f"dataset = {DATASET}, first = {FIRST}, last = {LAST}, method = {chosen('method')}"
+_DAYS = f"(SELECT day FROM baseline_days({_RANGE}))"
+_SPIKES = spike_query.from_rollup(
+    DATASET, FIRST, LAST, _DAYS, chosen("among"), chosen("method"), "50"
+)
 _POSTS = f"current_posts WHERE {IN_RANGE} AND ({chosen('among')} = 'all' OR contrarian)"
 
 _WORDS = panels.table(
@@ -22,15 +27,20 @@ SELECT
     posts AS "Posts",
     accounts AS "Accounts",
     baseline_posts AS "Baseline posts"
-FROM word_spikes({_RANGE}, among = {chosen("among")})
-ORDER BY score DESC, posts DESC, term LIMIT 50
+FROM ({_SPIKES})
 """,
 )
 _BASELINE = panels.table(
     "Baseline",
-    "The days that the words are compared with.",
+    "The days that the words are compared with, and the models of those and of the range.",
     f"""
-SELECT count() AS "Days", toString(minOrNull(day)) AS "First", toString(maxOrNull(day)) AS "Last"
+WITH (
+    SELECT arraySort(groupUniqArrayArray(models)) FROM totals
+    WHERE dataset = {DATASET} AND (day BETWEEN {FIRST} AND {LAST} OR day IN {_DAYS})
+) AS all_models
+SELECT
+    count() AS "Days", toString(minOrNull(day)) AS "First", toString(maxOrNull(day)) AS "Last",
+    {selection.MODELS}
 FROM baseline_days({_RANGE})
 """,
 )

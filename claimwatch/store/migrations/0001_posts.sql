@@ -1,5 +1,5 @@
--- One row a post, with the labels of one model. Time is in neither the sort key nor a partition,
--- since either would let two copies of a post stand side by side. Read it through current_posts.
+-- One row a post, with the labels of one model. Read it through current_posts. It is in order of
+-- days, since the keys of Bluesky and Mastodon are not, and one day must not cost a read of all.
 CREATE TABLE IF NOT EXISTS posts (
     dataset LowCardinality(String),
     platform LowCardinality(String),
@@ -10,7 +10,7 @@ CREATE TABLE IF NOT EXISTS posts (
     observed_at Nullable(DateTime64(3, 'UTC')),
     counted_at DateTime64(3, 'UTC') DEFAULT ifNull(observed_at, created_at),
     day Date DEFAULT toDate(counted_at),
-    text String CODEC(ZSTD),
+    text String,
     author String,
     author_id String,
     url String CODEC(ZSTD),
@@ -22,7 +22,7 @@ CREATE TABLE IF NOT EXISTS posts (
     likes Nullable(Int64),
     reposts Nullable(Int64),
     replies Nullable(Int64),
-    terms Array(String) CODEC(ZSTD),
+    terms Array(String),
     model LowCardinality(String),
     language LowCardinality(Nullable(String)),
     not_scored LowCardinality(Nullable(String)),
@@ -34,9 +34,8 @@ CREATE TABLE IF NOT EXISTS posts (
     hate_target LowCardinality(Nullable(String)),
     stored_at DateTime64(3, 'UTC') DEFAULT now64(3),
     -- The latest edit wins, and within it the latest labels.
-    version UInt64 DEFAULT bitShiftLeft(toUInt64(revision), 48) + toUInt64(toUnixTimestamp64Milli(stored_at)),
-    INDEX by_day day TYPE minmax GRANULARITY 1
-) ENGINE = ReplacingMergeTree(version) ORDER BY (dataset, platform, key)
+    version UInt64 DEFAULT bitShiftLeft(toUInt64(revision), 48) + toUInt64(toUnixTimestamp64Milli(stored_at))
+) ENGINE = ReplacingMergeTree(version) ORDER BY (dataset, day, platform, key)
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
 
 -- Kept apart from posts, so that loading an old file again cannot bring a post back.
@@ -58,7 +57,8 @@ CREATE TABLE IF NOT EXISTS coverage (
 ) ENGINE = ReplacingMergeTree(end) ORDER BY (dataset, source, complete, start)
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
 
--- The days whose rollups are out of date. A write is 1 begun, 2 written, then 3 counted.
+-- The days whose rollups are out of date. A write is 1 begun, 2 written, then counted: 3 its
+-- labels, 4 its terms too.
 CREATE TABLE IF NOT EXISTS changes (
     dataset LowCardinality(String),
     day Date,
@@ -66,7 +66,6 @@ CREATE TABLE IF NOT EXISTS changes (
     state UInt8,
     noted_at DateTime('UTC') DEFAULT now()
 ) ENGINE = ReplacingMergeTree(state) ORDER BY (dataset, day, write)
-TTL noted_at + INTERVAL 1 HOUR DELETE WHERE state = 3
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
 
 -- The two rollups are recounted a whole day at a time, never added to, so that a post which
@@ -87,16 +86,4 @@ CREATE TABLE IF NOT EXISTS label_counts (
     recounted_at DateTime64(6, 'UTC')
 ) ENGINE = ReplacingMergeTree(recounted_at)
 ORDER BY (dataset, day, hour, platform, model, is_repost, not_scored, claim, stance, hate)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
-
--- Every post has the empty term, so that term's row holds the day's totals.
-CREATE TABLE IF NOT EXISTS term_counts (
-    dataset LowCardinality(String),
-    among LowCardinality(String),  -- 'all' or 'contrarian'
-    day Date,
-    term String CODEC(ZSTD),
-    posts UInt64 CODEC(ZSTD),
-    accounts AggregateFunction(uniqCombined(12), UInt32) CODEC(ZSTD),
-    recounted_at DateTime64(6, 'UTC') CODEC(ZSTD)
-) ENGINE = ReplacingMergeTree(recounted_at) ORDER BY (dataset, among, day, term)
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;

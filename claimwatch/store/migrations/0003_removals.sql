@@ -32,5 +32,3 @@ ALTER TABLE posts
 -- A replaced part holds removed text, and would stay for eight minutes in case its successor had
 -- not reached the disk. Syncing the successor makes that wait needless.
 ALTER TABLE posts MODIFY SETTING old_parts_lifetime = 0, min_rows_to_fsync_after_merge = 1;
-
-ALTER TABLE term_counts MODIFY SETTING old_parts_lifetime = 0, min_rows_to_fsync_after_merge = 1;

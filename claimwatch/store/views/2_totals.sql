@@ -2,6 +2,7 @@
 CREATE OR REPLACE VIEW totals AS
 SELECT
     dataset,
+    day,
     step,
     if(step = 'day', toStartOfDay(hour), hour) AS start,
     sum(n) AS posts,
@@ -18,9 +19,9 @@ SELECT
     sumMapIf(map(not_scored, n), not_scored != '') AS not_scored_because,
     arraySort(groupUniqArray(model)) AS models
 FROM (
-    SELECT dataset, hour, model, not_scored, claim, stance, hate AS hate_label, posts AS n
+    SELECT dataset, day, hour, model, not_scored, claim, stance, hate AS hate_label, posts AS n
     FROM label_counts FINAL
     WHERE posts > 0
 )
 ARRAY JOIN ['day', 'hour'] AS step
-GROUP BY dataset, step, start;
+GROUP BY dataset, day, step, start;

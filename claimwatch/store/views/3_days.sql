@@ -64,7 +64,7 @@ WITH
             SELECT
                 dataset, day, hour, true AS has_posts,
                 false AS is_connected, 0. AS covered, false AS is_unfinished, false AS is_lossy
-            FROM label_counts FINAL WHERE posts > 0
+            FROM label_counts FINAL WHERE posts > 0 GROUP BY dataset, day, hour
             UNION ALL
             SELECT dataset, toDate(hour), hour, false, connected, share, unfinished, lossy
             FROM recorded_hours
@@ -76,8 +76,9 @@ WITH
         SELECT
             dataset,
             medianIf(length(hours), notEmpty(hours)) AS usual_hours,
-            min(known.day) + arrayJoin(range(max(known.day) - min(known.day) + 1)) AS date
-        FROM known
+            groupArrayInsertAt((hours, connected, throughout, lossy), toUInt32(day - first)) AS run,
+            any(first) AS first_day
+        FROM (SELECT *, min(day) OVER (PARTITION BY dataset) AS first FROM known)
         GROUP BY dataset
     ),
     after_connections AS (
@@ -85,25 +86,25 @@ WITH
         FROM coverage FINAL WHERE complete
     )
 SELECT
-    calendar.dataset AS dataset,
-    date AS day,
+    dataset,
+    day,
     multiIf(
         connected, if(throughout, 'whole', 'partial'),
         empty(hours), 'gap',
         live, 'partial',
-        NOT has(hours, 0) AND empty(lagInFrame(hours) OVER neighbours), 'partial',
-        NOT has(hours, 23) AND empty(leadInFrame(hours) OVER neighbours), 'partial',
+        NOT has(hours, 0) AND empty(hours_before), 'partial',
+        NOT has(hours, 23) AND empty(hours_after), 'partial',
         usual_hours >= 23 AND length(hours) <= 18, 'partial',
         'whole'
     ) AS before_losses,
     lossy AS day_lossy,
-    connected OR (calendar.dataset, date) IN (SELECT * FROM after_connections) AS live,
+    connected OR (dataset, day) IN (SELECT * FROM after_connections) AS live,
     hours AS hours_with_posts
 FROM calendar
-LEFT JOIN known ON calendar.dataset = known.dataset AND calendar.date = known.day
-WINDOW neighbours AS (
-    PARTITION BY calendar.dataset ORDER BY date ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING
-);
+ARRAY JOIN
+    arrayMap(n -> first_day + n, range(length(run))) AS day,
+    run.1 AS hours, run.2 AS connected, run.3 AS throughout, run.4 AS lossy,
+    arrayShiftRight(run.1, 1) AS hours_before, arrayShiftLeft(run.1, 1) AS hours_after;
 
 CREATE OR REPLACE VIEW days AS
 SELECT dataset, day, if(day_lossy AND before_losses = 'whole', 'partial', before_losses) AS coverage

@@ -14,6 +14,12 @@ QUERIES = {
         for board in DASHBOARDS
         for panel in board["panels"]
     },
+    **{
+        mark["name"]: mark["target"]["rawSql"]
+        for board in DASHBOARDS
+        for mark in board["annotations"]["list"]
+        if mark is not ANNOTATIONS
+    },
     "datasets variable": DATASETS["query"],
     "annotations": ANNOTATIONS["target"]["rawSql"],
     "rule": RULE["data"][0]["model"]["rawSql"],

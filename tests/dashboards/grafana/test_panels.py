@@ -242,9 +242,15 @@ def test_words_are_those_of_the_words_command(panel, sample, method):
     assert cells(rows) == [
         (s.term, round(s.log_fold_change, 2), s.p_value, 30, 10, 0) for s in command.spikes
     ]
+    models = "MIXED: second, test" if date(2022, 6, 5) in command.baseline else "test"
     assert cells(panel("Baseline", FOURTH, method=method)) == [
-        (len(command.baseline), str(command.baseline[0]), str(command.baseline[-1]))
+        (len(command.baseline), str(command.baseline[0]), str(command.baseline[-1]), models)
     ]
+
+
+def test_a_change_of_model_is_marked_on_every_chart(panel):
+    assert cells(panel("Model changes")) == [(at("05T00:00"), "Labelled by second")]
+    assert panel("Model changes", FOURTH) == []
 
 
 def test_top_posts_and_links_count_each_post_once_and_no_deleted_one(panel, sample):
@@ -263,7 +269,7 @@ def test_top_posts_and_links_count_each_post_once_and_no_deleted_one(panel, samp
 def test_a_name_full_of_sql_picks_its_own_dataset_and_no_other(panel):
     assert cells(panel("Posts in these days", dataset=ODD_NAME)) == [(3, 3, 0)]
     assert panel("Words that rose", FOURTH, dataset=ODD_NAME) == []
-    assert cells(panel("Baseline", dataset=ODD_NAME)) == [(0, None, None)]
+    assert cells(panel("Baseline", dataset=ODD_NAME)) == [(0, None, None, "test")]
 
 
 @settings(max_examples=25)
