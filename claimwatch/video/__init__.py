@@ -1,0 +1,1 @@
+"""Stance, claims and hate along a video. Needs the `video` extra."""
