@@ -10,20 +10,26 @@ import tempfile
 from datetime import timedelta
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from claimwatch.demo.sample import STORM
+
+WIDTH, PATIENCE_MS = 1440, 120_000
 
 
 def capture(url: str, out: Path, chromium: str) -> None:
     last = STORM.first_day + timedelta(len(STORM.posts_by_day) - 1)
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium).new_page(
-            viewport={"width": 1400, "height": 900}, device_scale_factor=1.5, color_scheme="light"
+            viewport={"width": WIDTH, "height": 900}, device_scale_factor=1.5, color_scheme="light"
         )
         page.goto(f"{url}?from={STORM.first_day}&to={last}")
-        page.locator("#words td").first.wait_for(timeout=120_000)
-        page.screenshot(path=out, full_page=True)
+        page.locator("#words td").first.wait_for(timeout=PATIENCE_MS)
+        expect(page.locator("[aria-busy=true]")).to_have_count(0, timeout=PATIENCE_MS)
+        board = page.locator(".board").bounding_box()
+        assert board
+        page.set_viewport_size({"width": WIDTH, "height": round(board["y"] + board["height"] + 13)})
+        page.screenshot(path=out)
 
 
 def main() -> None:

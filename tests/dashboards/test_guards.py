@@ -91,6 +91,11 @@ def test_every_route_needs_a_login_and_a_reader_can_change_nothing(client):
     assert client.get("/api/session", auth=READER).json() == {"name": "editor", "role": "reader"}
 
 
+def test_a_browsers_password_for_a_proxy_is_no_wrong_guess(client):
+    browser = {"auth": ("proxy", "its-own-password"), "headers": {"Sec-Fetch-Site": "same-origin"}}
+    assert client.get("/api/session", **browser).json() == {"detail": "Log in first."}
+
+
 def test_a_session_ends_at_logout_and_with_time(client, monkeypatch):
     assert log_in(client, ANALYST[0], READER[1]).status_code == 401
     assert log_in(client, "nobody", "").status_code == 401

@@ -1,10 +1,8 @@
 """Spikes and gaps, their explanations, and an analyst's word on what set one off."""
 
-import threading
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Annotated, Literal
-from weakref import WeakKeyDictionary
 
 from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field
@@ -16,17 +14,14 @@ from claimwatch.analytics.alerts.stored_counts import origin_of, recorded_origin
 from claimwatch.analytics.explain.explanation import Explanation, explain
 from claimwatch.analytics.explain.trigger import Kind
 from claimwatch.analytics.selection import Selection
-from claimwatch.analytics.totals import Total, total
 from claimwatch.dashboards.api.requests import Dataset, TheStore, missing
 from claimwatch.dashboards.report import wording
+from claimwatch.store import memo
 from claimwatch.store.connection import Store
 
 router = APIRouter(tags=["Episodes"])
 
 _HATEFUL = "SELECT DISTINCT text FROM current_posts WHERE {where} AND text IN %(texts)s"
-
-_judged: WeakKeyDictionary[Store, dict[str, Total]] = WeakKeyDictionary()
-_judging = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -58,14 +53,13 @@ class Correction(BaseModel):
 
 def _judge_if_changed(store: Store, dataset: str) -> None:
     """A feed's analytics keep its episodes current, but nothing else looks at an archive."""
-    if dataset in recorded_origins(store):
-        return
-    now = total(store, Selection(dataset))
-    with _judging:
-        if _judged.setdefault(store, {}).get(dataset) != now:
-            budget = AlertSettings().false_alerts_a_month
-            ledger.evaluate(store, dataset, origin_of(store, dataset), budget, datetime.now(UTC))
-            _judged[store][dataset] = now
+
+    def judge() -> None:
+        budget = AlertSettings().false_alerts_a_month
+        ledger.evaluate(store, dataset, origin_of(store, dataset), budget, datetime.now(UTC))
+
+    if dataset not in recorded_origins(store):
+        memo.remembered(store, dataset, "episodes", judge)
 
 
 @router.get("/episodes")
@@ -90,10 +84,11 @@ Named = Annotated[Episode, Depends(show_episode)]
 @router.get("/episodes/{episode}/explanation")
 def explain_episode(store: TheStore, dataset: Dataset, found: Named) -> Explained:
     """Its likely trigger, words, claims and repeats, and which repeated texts are hateful."""
-    explanation = explain(store, dataset, found.start, found.end)
+    span = found.start, found.end
+    explanation = memo.remembered(store, dataset, span, lambda: explain(store, dataset, *span))
     hateful = Selection(dataset, found.first, found.last, hate=True)
     texts = [repeat.value for repeat in explanation.texts] or [""]
-    rows = store.rows(_HATEFUL.replace("{where}", hateful.where), **hateful.values, texts=texts)
+    rows = memo.rows(store, _HATEFUL.format(where=hateful.where), **hateful.values, texts=texts)
     return Explained(explanation, [row["text"] for row in rows])
 
 

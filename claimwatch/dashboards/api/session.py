@@ -36,7 +36,8 @@ async def admitted(
     """A reader may only GET, so a new route that writes cannot be left open by mistake."""
     if not _logins(request).required:
         return _ANYONE
-    if basic and _COOKIE not in request.cookies:  # a proxy in front may have a Basic of its own
+    # What a browser sends as Basic is meant for a proxy in front.
+    if basic and "sec-fetch-site" not in request.headers:
         user = _checked(request, basic.username, basic.password)
     else:
         user = _logins(request).resume(request.cookies.get(_COOKIE, ""))

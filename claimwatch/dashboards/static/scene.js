@@ -5,6 +5,8 @@ import { fill, keepingFocus, tags } from "./dom.js";
 import { addDays } from "./format.js";
 import { FILTERS } from "./view.js";
 
+const QUICK = /^api\/(total|daily|hourly)\?/;
+
 export class Scene {
   #stop = new AbortController();
   #answers = new Map();
@@ -32,6 +34,13 @@ export class Scene {
     const key = address(route, parameters);
     if (!this.#answers.has(key)) this.#answers.set(key, get(route, parameters, this.signal));
     return this.#answers.get(key);
+  }
+
+  /** For what is costly: the totals and charts that are asked for with it get the store first. */
+  async askLater(route, parameters) {
+    await null; // until the view has made all its panels
+    await Promise.allSettled([...this.#answers].filter(([key]) => QUICK.test(key)).map(([, answer]) => answer));
+    return this.ask(route, parameters);
   }
 
   /** Hand `apply` what `load` gives, and again when it changes if `live`. `place` shows the wait. */

@@ -49,24 +49,25 @@ def download(page, control):
     return Path(started.value.path()).read_bytes()
 
 
+# Only the faults cross to Python: axe's whole result takes longer to send than to find.
+_SERIOUS = """async (rules) => {
+  const { violations } = await axe.run({ exclude: ["iframe"] }, { resultTypes: [], ...rules });
+  return violations
+    .filter(({ impact }) => ["serious", "critical"].includes(impact))
+    .map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
+}"""
+
+
 def faults(page):
     """What axe finds serious, wide and light or narrow and dark, and any sideways scrolling."""
     settle(page)
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
     found = []
-    for width, scheme, rules in [
-        (360, "dark", {"runOnly": ["color-contrast"]}),
-        (1280, "light", {}),
-    ]:
+    for width, scheme, rules in [(360, "dark", {"runOnly": "color-contrast"}), (1280, "light", {})]:
         page.set_viewport_size({"width": width, "height": 720})
         page.emulate_media(color_scheme=scheme)
-        options = {"resultTypes": ["violations"], **rules}
-        found += [
-            (scheme, violation["id"], [node["target"] for node in violation["nodes"][:3]])
-            for violation in Axe()
-            .run(page, {"exclude": ["iframe"]}, options)
-            .response["violations"]
-            if violation["impact"] in ("serious", "critical")
-        ]
+        found += [(scheme, fault) for fault in page.evaluate(_SERIOUS, rules)]
         if (taken := page.evaluate("document.documentElement.scrollWidth")) > width:
             found.append((width, "too wide", taken))
     return found

@@ -89,10 +89,10 @@ _CLAIMED_AND_FOUND = """async () => {
   for (const link of document.querySelectorAll("a.opens")) {
     const beside = link.closest(".bar")?.parentElement.nextElementSibling;
     const shown = (beside ?? link).textContent.match(/^(?:.* · )?([\\d,]+)(?: posts?)?$/)?.[1];
-    if (shown) pairs.set(`${shown} ${link.search}`, [Number(shown.replaceAll(",", "")), link.search]);
+    if (shown) pairs.set(shown + link.search, [Number(shown.replaceAll(",", "")), link.search]);
   }
-  const count = async (search) => (await (await fetch(`api/posts${search}&limit=1`)).json()).count;
-  return Promise.all([...pairs.values()].map(async ([shown, search]) => [shown, await count(search)]));
+  const count = async (query) => (await (await fetch(`api/posts${query}&limit=1`)).json()).count;
+  return Promise.all([...pairs.values()].map(async ([n, query]) => [n, await count(query)]));
 }"""
 
 

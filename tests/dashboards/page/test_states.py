@@ -1,11 +1,14 @@
 """The page when the store is empty, the server is lost, or the posts are not what one hopes."""
 
+from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from claimwatch.cli.serving import serving
+from claimwatch.records import Coverage
+from claimwatch.store import coverage
 from tests.dashboards.page.desk import after_an_update, faults, figures, go, point_at, settle
 from tests.dashboards.stormy import INSULT, put_stormy_days, put_video
 from tests.invented import labelled, post, put
@@ -97,6 +100,23 @@ def test_markup_stays_text_only_http_is_a_link_and_hate_is_blurred(store, url, p
     expect(page.locator("#empty code").first).to_have_text("claimwatch replay FILE --dataset NAME")
 
 
+def test_an_episode_of_hours_links_only_numbers_that_a_filter_can_give(store, url, page):
+    put_stormy_days(store)
+    start, end = (datetime(2022, 6, 22, hour, tzinfo=UTC) for hour in (9, 12))
+    coverage.write(store, "default", [Coverage(source="x", start=start, end=end, complete=True)])
+    times = {"step": "hour", "start": start, "end": end, "peak": start}
+    episode = {"dataset": "default", "id": "2022-06-22T09", "signals": ["volume"], "summary": "Up"}
+    store.insert("episode_states", [episode | times])
+    page.goto(f"{url}?episode=2022-06-22T09")
+    expect(page.locator(".lead h2")).to_contain_text("22 Jun 2022, 09:00")
+    expect(page.locator("#collection")).to_contain_text("Collection has stopped")
+    posts = page.locator("#explanation dd").first
+    expect(posts.locator("strong")).to_have_text("12")
+    expect(posts.locator("a")).to_have_text("99")
+    posts.locator("a").click()
+    expect(page.locator("#count")).to_have_text("99 posts")
+
+
 def test_a_reader_logs_in_to_the_view_of_a_link_and_is_offered_no_writing(store, page, monkeypatch):
     monkeypatch.setenv("CLAIMWATCH_READERS", "editor:twelve-letters")
     put(store, [post("A secret")])
@@ -126,3 +146,5 @@ def test_no_view_has_a_serious_fault_wide_and_light_or_narrow_and_dark(store, ur
         go(page, view)
         found[view] = faults(page)
     assert found == {view: [] for view in found}
+    page.evaluate("document.querySelector('#scene').append(document.createElement('button'))")
+    assert "button-name" in str(faults(page))  # so axe does look

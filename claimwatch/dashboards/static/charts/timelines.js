@@ -70,7 +70,7 @@ export class Timelines {
     this.isPicked = (point) => timeOf(point) >= picked?.[0] && timeOf(point) < picked?.[1];
     const hasBegun = (point) => point.posts || timeOf(point) <= Date.now();
     this.points = async () => (byHour ? (await scene.ask("hourly", charted)).hours.filter(hasBegun) : (await scene.ask("daily", charted)).days);
-    this.expected = () => scene.ask("expected", { ...charted, step: this.step });
+    this.expected = () => scene.askLater("expected", { ...charted, step: this.step });
   }
 
   card(kind) {
@@ -85,7 +85,8 @@ export class Timelines {
       has[part] = answer;
       shown = this.#content(kind, spec, has);
       const sum = ({ posts, value, filter }) => has.total && posts && [" ", opens(posts(has.total), filter, b(percent(value(has.total))))];
-      fill(legend, shown.keys.map((key) => li(swatch(key.colour, key.kind), key.name, sum(key))));
+      // What all the charts share is explained once on the page, but in every image.
+      fill(legend, shown.keys.filter(({ isShared }) => !isShared || kind === "volume").map((key) => li(swatch(key.colour, key.kind), key.name, sum(key))));
       chart.show(shown);
     };
     const name = `claimwatch-${kind}`;
@@ -112,14 +113,14 @@ export class Timelines {
     const length = this.step === "day" ? 86_400_000 : 3_600_000;
     const inEpisode = (point) =>
       episodes.find(({ is_gap, start, end }) => !is_gap && Date.parse(start) < timeOf(point) + length && timeOf(point) < Date.parse(end));
-    const has = (coverage) => kind === "volume" && points.some((point) => point.coverage === coverage);
+    const has = (coverage) => points.some((point) => point.coverage === coverage);
     const isMixed = modelsOf(points).length > 1;
     const keys = [
       ...(kind === "volume" ? [] : spec.series),
       due.size > 0 && { name: "Expected, 19 times in 20", colour: "band" },
       points.some(inEpisode) && { name: "Episode", colour: "bad", kind: "over" },
-      has("partial") && { name: `Partial ${this.step}`, colour: "accent", kind: "partial" },
-      has("gap") && { name: points.length < all.length ? "No data (gaps are narrowed)" : "No data", colour: "gap", kind: "outlined" },
+      has("partial") && { name: `Striped: partial ${this.step}`, colour: "expected", kind: "partial", isShared: true },
+      has("gap") && { name: points.length < all.length ? "No data (gaps are narrowed)" : "No data", colour: "gap", kind: "outlined", isShared: true },
       isMixed && { name: modelChanges(points).length ? "The model changes" : "Models are mixed throughout", colour: "warning", kind: "rule" },
     ];
     const details = (point) => [

@@ -16,7 +16,7 @@ export function headline(scene) {
     has[part] = answer;
     if (has.total) fill(list, figures(has.total, has.audit, scene));
   };
-  if (scene.hasShare) scene.watch(list, () => scene.ask("corrected", scene.selection), draw("audit"), { live: true });
+  if (scene.hasShare) scene.watch(list, () => scene.askLater("corrected", scene.selection), draw("audit"), { live: true });
   return scene.watch(place, () => scene.ask("total", scene.selection), draw("total"), { live: true });
 }
 

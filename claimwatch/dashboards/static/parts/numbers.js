@@ -12,6 +12,9 @@ export const opens = (posts, filter, ...label) =>
 
 export const figure = (name, value, ...notes) => div(dt(name), dd(strong(value), notes.filter(Boolean).map((line) => small(line))));
 
+export const mixedBaseline = (models) =>
+  models.length > 1 && notice("warning", b("Different models labelled these days and their baseline,"), " so a rise may be the models' doing.");
+
 /** `changes` says where a choice of one model leads, from a view that has no filters. */
 export function mixedModels(models, changes = {}) {
   if (!(models?.length > 1)) return null;

@@ -2,8 +2,8 @@
 
 import { bar, card, message, note, table, tags } from "../dom.js";
 import { addDays, count, counted, percent, rangeName, times } from "../format.js";
-import { opens } from "./numbers.js";
 import { choices } from "./choices.js";
+import { mixedBaseline, opens } from "./numbers.js";
 
 const TERMS = 10;
 
@@ -11,13 +11,14 @@ export function words(scene) {
   const { view, held, picked } = scene;
   const range = picked ?? { from: [held.first, addDays(held.last, -6)].sort()[1], to: held.last };
   const contrarian = view.among === "contrarian" && !view.contrarian ? { contrarian: true } : {};
-  const load = () => scene.ask("words", { ...scene.filters, ...range, ...contrarian, top: TERMS });
+  const load = () => scene.askLater("words", { ...scene.filters, ...range, ...contrarian, top: TERMS });
   const among = choices("Posts to count", "among", { all: "All", contrarian: "Contrarian" }, view.among);
-  const draw = ({ posts, baseline, spikes }) => {
+  const draw = ({ posts, baseline, spikes, models }) => {
     if (!posts) return message("No such posts in these days.");
     if (!baseline.length) return message("There are no other days to compare with. Pick a shorter range.");
     const before = rangeName({ from: baseline[0], to: baseline.at(-1) });
     return [
+      mixedBaseline(models),
       wordTable(spikes, { ...range, ...contrarian }),
       note(`${counted(posts, "post")}, against ${counted(baseline.length, "day")} in ${before}.`),
     ];
@@ -37,5 +38,5 @@ export function wordTable(spikes, filter) {
     const rise = spike.baseline_posts ? times(2 ** spike.log_fold_change) : "new";
     return [bar(filter.contrarian ? "contrarian" : "accent", spike.posts / most, term), count(spike.posts), count(spike.accounts), rise];
   };
-  return table(["Term", "Posts", "Accounts", "Rise"], spikes.map(row), "ranked");
+  return table(["Term", "Posts", tags.span({ title: "An estimate" }, "≈ Accounts"), "Rise"], spikes.map(row), "ranked");
 }

@@ -28,6 +28,6 @@ export function mostActive(scene, days, top) {
     { id: "accounts" },
     "Most active accounts",
     note("Many posts and few distinct texts suggest automation, but do not prove it. An outlier is judged over the whole dataset."),
-    scene.panel(() => scene.ask("accounts", { ...scene.selection, ...days, top }), draw),
+    scene.panel(() => scene.askLater("accounts", { ...scene.selection, ...days, top }), draw),
   );
 }

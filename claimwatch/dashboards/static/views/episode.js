@@ -2,10 +2,10 @@
 
 import { send } from "../api.js";
 import { MOST_DAYS_BY_HOUR, Timelines, inContext, modelsOf } from "../charts/timelines.js";
-import { bar, card, message, note, notice, outside, table, tags } from "../dom.js";
+import { bar, card, message, note, outside, table, tags } from "../dom.js";
 import { addDays, capital, count, counted, daysIn, percent, rangeName, signed } from "../format.js";
 import { claimColour, claimName, taxonomy } from "../names.js";
-import { figure, mixedModels, opens } from "../parts/numbers.js";
+import { figure, mixedBaseline, mixedModels, opens } from "../parts/numbers.js";
 import { wording } from "../parts/post.js";
 import { wordTable } from "../parts/words.js";
 import { go, link } from "../view.js";
@@ -38,19 +38,14 @@ function story(scene, route, episode) {
   const mixed = scene.panel(async () => modelsOf(await charts.points()), (models) => mixedModels(models, { view: "overview", ...days }), { place: div() });
   if (episode.is_gap) return [head, charts.card("volume"), note("Nobody knows what was posted in a gap. It is never counted as zero, and enters no baseline.")];
   const pair = div({ className: "pair" }, charts.card("share"), charts.card("volume"));
-  const total = (range) => scene.ask("total", { ...scene.dataset, ...range });
-  const load = async () => {
-    const [explained, ofDays] = await Promise.all([scene.ask(`${route}/explanation`, scene.dataset), total(days)]);
-    const baseline = explained.explanation.baseline_days;
-    return [explained, ofDays, baseline.length > 0 && (await total({ from: baseline[0], to: baseline.at(-1) }))];
-  };
+  const load = () => Promise.all([scene.askLater(`${route}/explanation`, scene.dataset), scene.ask("total", { ...scene.dataset, ...days })]);
   const place = div({ id: "explanation", className: "panel stack" });
   scene.panel(load, (found) => explanation(scene, route, episode, ...found), { place });
   return [head, mixed, pair, place, mostActive(scene, days, SHOWN)];
 }
 
 /** Filters go by whole days, so the numbers that open posts are the days', for an episode of hours too. */
-function explanation(scene, route, episode, { explanation: found, hateful_texts: hateful }, ofDays, ofBaseline) {
+function explanation(scene, route, episode, { explanation: found, hateful_texts: hateful }, ofDays) {
   if (!found.posts) return card({}, null, message("The posts of this episode are no longer held."));
   const days = { from: episode.first, to: episode.last };
   const isWhole = found.posts === ofDays.posts;
@@ -70,7 +65,7 @@ function explanation(scene, route, episode, { explanation: found, hateful_texts:
   // No filter counts mentions exactly as the explanation does, so this is offered as a search.
   const mentioned = (name) => [bdi(`@${name} `), a({ href: link({ view: "posts", ...days, search: `@${name}` }), ariaLabel: `Search for @${name}` }, "Search")];
   return [
-    ofBaseline && `${ofBaseline.models}` !== `${ofDays.models}` && notice("warning", b("Other models labelled the baseline,"), " so the comparisons below may show their doing."),
+    mixedBaseline(found.models),
     card(
       {},
       null,

@@ -11,7 +11,6 @@ export const episodeName = ({ step, start, end, first, last }) => (step === "hou
 export const episodeTags = ({ is_open, is_gap, signals }, most = Infinity) => [
   is_open && tag("Open", "bad"),
   signals.slice(0, most).map((signal) => tag(signalName(signal), is_gap ? "muted" : "contrarian")),
-  signals.length > most && tag(`+${signals.length - most}`),
 ];
 
 export const episodeRow = (episode, mostTags) =>
