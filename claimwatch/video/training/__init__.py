@@ -1,0 +1,1 @@
+"""Fit and compare stance models on MultiClimate."""
