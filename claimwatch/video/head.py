@@ -1,7 +1,7 @@
 """The trained part of a stance model, in two linear steps.
 
 A probe turns one encoder's vector into three scores, which are 0 where it knows nothing. The
-fusion weighs a pair's scores from every probe, and those of the pairs around it.
+fusion weighs a pair's scores from every probe, and those of the words around it.
 """
 
 from collections.abc import Sequence
@@ -45,8 +45,8 @@ def neighbours(scores: Table, videos: Sequence[str], texts: Sequence[str]) -> Ta
 def fusion_inputs(
     scores: Sequence[Table], videos: Sequence[str], texts: Sequence[str], context: bool
 ) -> Table:
-    own = np.hstack(scores)
-    return np.hstack([own, neighbours(own, videos, texts)]) if context else own
+    """Only the first probe, which reads the words, is heard from the neighbours."""
+    return np.hstack([*scores, neighbours(scores[0], videos, texts)] if context else scores)
 
 
 def probabilities(inputs: Table, fusion: Table) -> Table:

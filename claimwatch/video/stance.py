@@ -50,7 +50,7 @@ class StanceModel(BaseModel, frozen=True):
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
-        if len(self.fusion) != len(STANCES) * len(self.probes) * (1 + self.context) + 1:
+        if len(self.fusion) != len(STANCES) * (len(self.probes) + self.context) + 1:
             raise ValueError("the fusion does not match the probes")
         return self
 

@@ -1,5 +1,6 @@
 """Fit probes and their fusion. Whatever is tuned is tuned on videos that were held out."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -44,7 +45,8 @@ def probe(vectors: Vectors, pairs: Sequence[Pair]) -> FittedProbe:
     truth -= truth.mean(axis=0)
     mean, spread = vectors.mean(axis=0, dtype=float), vectors.std(axis=0, dtype=float) + 1e-6
     inputs = (vectors - mean) / spread
-    gram, moments, identity = inputs.T @ inputs, inputs.T @ truth, np.eye(len(mean))
+    weighted = inputs * _importance(vectors, pairs)[:, None]
+    gram, moments, identity = weighted.T @ inputs, weighted.T @ truth, np.eye(len(mean))
 
     def ridge(gram: Table, moments: Table, penalty: int) -> Table:
         weights: Table = solve(gram + penalty * len(mean) * identity, moments, assume_a="pos")
@@ -52,12 +54,20 @@ def probe(vectors: Vectors, pairs: Sequence[Pair]) -> FittedProbe:
 
     held_out = {penalty: np.zeros_like(truth) for penalty in _PENALTIES}
     for out in (fold == number for number in range(FOLDS)):
-        rest = gram - inputs[out].T @ inputs[out], moments - inputs[out].T @ truth[out]
+        rest = gram - weighted[out].T @ inputs[out], moments - weighted[out].T @ truth[out]
         for penalty, scores in held_out.items():
             scores[out] = inputs[out] @ ridge(*rest, penalty)
     best = min(_PENALTIES, key=lambda penalty: np.square(held_out[penalty] - truth).sum())
     weights = ridge(gram, moments, best) / spread[:, None]
     return FittedProbe(np.vstack([weights, -mean @ weights]), held_out[best])
+
+
+def _importance(vectors: Vectors, pairs: Sequence[Pair]) -> Table:
+    """A sentence that spans several frames counts once, and a long video less than its length."""
+    inputs = [(pair.video, row.tobytes()) for pair, row in zip(pairs, vectors, strict=True)]
+    copies, lengths = Counter(inputs), Counter(pair.video for pair in pairs)
+    each = np.array([1 / copies[item] / lengths[item[0]] ** 0.5 for item in inputs])
+    return each / float(each.mean())
 
 
 def fusion(inputs: Table, truth: Table) -> Table:
