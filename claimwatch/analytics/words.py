@@ -76,8 +76,7 @@ def rising(
     is_counted = not filters or (filters == ["contrarian"] and bool(selection.contrarian))
     values = selection.values | {"method": method, "top": top}
     if baseline is None:
-        scope = {name: values[name] for name in ("dataset", "first", "last")}
-        baseline = [row["day"] for row in memo.rows(store, _BASELINE, **scope, method=method)]
+        baseline = baseline_of(store, selection, method)
     posts, rows = count(store, selection), []
     if posts and baseline:
         rollups.refresh(store, terms=is_counted)
@@ -87,3 +86,8 @@ def rising(
         rows = store.rows(sql, **values, baseline=baseline, among=among)
     models = models_of(store, selection, baseline) if _BY_LABEL.intersection(filters) else []
     return Comparison(posts, baseline, [Spike(**row) for row in rows], models)
+
+
+def baseline_of(store: Store, selection: Selection, method: Method = "recent") -> list[date]:
+    scope = {name: selection.values[name] for name in ("dataset", "first", "last")}
+    return [row["day"] for row in memo.rows(store, _BASELINE, **scope, method=method)]

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from claimwatch.analytics.daily import Day, daily, wilson_interval
+from claimwatch.analytics.daily import Day, daily
+from claimwatch.analytics.totals import wilson_interval
 from tests.invented import labelled, post, put
 
 START = datetime(2022, 6, 1, tzinfo=UTC)

@@ -1,16 +1,21 @@
 """An explanation is made from the posts each time, so a deleted post drops out of it."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta
+from typing import get_args
 
 from claimwatch.analytics.accounts import selection
 from claimwatch.analytics.explain.periods import Totals, periods
-from claimwatch.analytics.explain.repeats import Excess, Repeat, excess, repeated
+from claimwatch.analytics.explain.repeats import Excess, Kind, Repeat, excess, repeated
 from claimwatch.analytics.explain.trigger import Trigger, suggest
 from claimwatch.analytics.selection import Selection
-from claimwatch.analytics.words import Spike, rising
+from claimwatch.analytics.words import Spike, baseline_of, rising
 from claimwatch.classifiers.taxonomy import CLAIMS
+from claimwatch.store import rollups
 from claimwatch.store.connection import Store
+
+_AT_ONCE = 2
 
 
 @dataclass(frozen=True)
@@ -58,25 +63,31 @@ def explain(
     """From one whole hour up to another. Words are counted by day, so theirs are whole days."""
     first, last = start.date(), (end - timedelta(hours=1)).date()
     days = Selection(dataset, first, last)
-    words = rising(store, days, top=top)
-    both = periods(store, selection.days(dataset, first, last), start, end, words.baseline)
+    baseline = baseline_of(store, days)
+    both = periods(store, selection.days(dataset, first, last), start, end, baseline)
     if not both.now.posts:
-        return Explanation(0, words.baseline)
-    contrarian = rising(store, replace(days, contrarian=True), top=top, baseline=words.baseline)
-    texts, authors = repeated(store, both, "texts", top), repeated(store, both, "authors", top)
+        return Explanation(0, baseline)
+    rollups.refresh(store)
+    # A statement is planned on one core, so a few at once fill the others.
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        trigger = pool.submit(suggest, store, both)
+        sides = (days, replace(days, contrarian=True))
+        rises = pool.map(lambda side: rising(store, side, top=top, baseline=baseline), sides)
+        repeats = pool.map(lambda kind: repeated(store, both, kind, top), get_args(Kind))
+        (words, contrarian), (texts, links, mentions, authors) = rises, repeats
     return Explanation(
         posts=both.now.posts,
-        baseline_days=words.baseline,
+        baseline_days=baseline,
         expected_posts=None if both.expected_posts is None else round(both.expected_posts),
         contrarian_share=both.now.contrarian_share,
         baseline_contrarian_share=both.before.contrarian_share,
-        trigger=suggest(store, both),
+        trigger=trigger.result(),
         words=words.spikes,
         contrarian_words=contrarian.spikes,
         claims=claim_shifts(both.now, both.before),
         texts=texts.top,
-        links=repeated(store, both, "links", top).top,
-        mentions=repeated(store, both, "mentions", top).top,
+        links=links.top,
+        mentions=mentions.top,
         authors=authors.top,
         excess=excess(both, "all", authors, texts),
         contrarian_excess=excess(both, "contrarian", authors, texts),

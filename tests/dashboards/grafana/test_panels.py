@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 from claimwatch.analytics.daily import daily
 from claimwatch.analytics.explain.explanation import explain_days
+from claimwatch.analytics.selection import Selection
+from claimwatch.analytics.totals import total
 from claimwatch.analytics.words import word_spikes
 from claimwatch.classifiers.taxonomy import CLAIMS
 from claimwatch.dashboards.grafana.selection import DATASET
-from claimwatch.dashboards.total import total
 from claimwatch.records import Coverage, Removal
 from claimwatch.settings import Settings
 from claimwatch.store import coverage, removals, rollups
@@ -151,7 +152,7 @@ def column(rows, name):
 
 
 def test_shares_over_a_range_are_sums_of_counts_as_on_the_page(panel, sample):
-    page = total(daily(sample, "default"))
+    page = total(sample, Selection("default"))
     assert cells(panel("Posts in these days")) == [(143, 140, 31)]
     assert (page.posts, page.scored, page.contrarian) == (143, 140, 31)
     shares = (page.contrarian_share, page.contrarian_share_of_all, page.hate_share)
@@ -208,7 +209,7 @@ def test_a_feed_that_was_connected_and_silent_is_zero_and_not_a_gap(panel, sampl
     assert [row[1:] for row in cells(panel("Volume", dataset="quiet"))] == [(0, None), (None, 0)]
     hours = [row[1:] for row in cells(panel("Volume", dataset="quiet", step="hour"))]
     assert hours == [(0, None)] * 30 + [(None, 0)] + [(None, None)] * 17
-    assert total(daily(sample, "quiet")).posts == 0
+    assert total(sample, Selection("quiet")).posts == 0
     assert cells(panel("Posts in these days", dataset="quiet")) == [(0, 0, 0)]
 
 
