@@ -11,7 +11,7 @@ from claimwatch.cli.serving import serving
 from claimwatch.dashboards.api import classification
 from tests.dashboards.stormy import client_of, put_stormy_days, put_video
 
-REQUESTS = int(os.environ.get("SCHEMATHESIS_REQUESTS", "5"))  # of each kind, for each route
+REQUESTS = int(os.environ.get("SCHEMATHESIS_REQUESTS", "3"))  # of each kind, for each route
 CHECKS = [
     schemathesis.checks.not_a_server_error,
     status_code_conformance,

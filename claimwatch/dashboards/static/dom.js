@@ -8,7 +8,15 @@ const present = (children) => children.flat(Infinity).filter((child) => child ||
 export const fill = (parent, ...children) => parent.replaceChildren(...present(children));
 
 /** `tags.p({ className: "note" }, "Text")`. The properties are optional; "--x" sets a CSS variable. */
-export const tags = new Proxy({}, { get: (_, tag) => (...parts) => element(tag, parts) });
+export const tags = new Proxy(
+  {},
+  {
+    get:
+      (_, tag) =>
+      (...parts) =>
+        element(tag, parts),
+  },
+);
 
 function element(tag, parts) {
   const made = document.createElement(tag);

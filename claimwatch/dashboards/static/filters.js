@@ -35,7 +35,10 @@ for (const input of [from, to]) {
 }
 form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("change", ({ target }) => go(link({ [target.name]: target.value.trim() || null })));
-form.elements.search.addEventListener("input", ({ target, inputType }) => inputType || target.value || go(link({ search: null })));
+form.elements.search.addEventListener(
+  "input",
+  ({ target, inputType }) => inputType || target.value || go(link({ search: null })),
+);
 
 export function showFilters(scene) {
   const { view, held, range } = scene;
@@ -64,12 +67,20 @@ export function showFilters(scene) {
 
 function showChoices(view) {
   const choice = (value, name = value) => option({ value }, name);
-  fill(form.elements.platform, choice("", "All platforms"), platforms.names.map((name) => choice(name)));
+  fill(
+    form.elements.platform,
+    choice("", "All platforms"),
+    platforms.names.map((name) => choice(name)),
+  );
   fill(
     form.elements.claim,
     choice("", "All claims"),
     Object.entries(taxonomy.families).map(([family, label]) =>
-      optgroup({ label }, choice(family, `Any: ${label}`), claimsOf(family).map((code) => choice(code, claimName(code)))),
+      optgroup(
+        { label },
+        choice(family, `Any: ${label}`),
+        claimsOf(family).map((code) => choice(code, claimName(code))),
+      ),
     ),
     choice(NO_CLAIM, claimName(NO_CLAIM)),
   );

@@ -10,10 +10,17 @@ const RELATIVE = new Intl.RelativeTimeFormat("en");
 
 export const dateOf = (number) => new Date(number * MS_A_DAY);
 export const dayNumber = (day) => Date.parse(day) / MS_A_DAY;
-export const addDays = (day, days) => dateOf(dayNumber(day) + days).toISOString().slice(0, 10);
+export const addDays = (day, days) =>
+  dateOf(dayNumber(day) + days)
+    .toISOString()
+    .slice(0, 10);
 export const daysIn = ({ from, to }) => dayNumber(to) - dayNumber(from) + 1;
 export const isDay = (text) =>
-  /^\d{4}-\d\d-\d\d$/.test(text) && text >= "1970" && text < "2106" && dayNumber(text) >= 0 && addDays(text, 0) === text;
+  /^\d{4}-\d\d-\d\d$/.test(text) &&
+  text >= "1970" &&
+  text < "2106" &&
+  dayNumber(text) >= 0 &&
+  addDays(text, 0) === text;
 
 export const moment = (time) => WITH_TIME.format(new Date(time));
 /** A point of a chart has a `day`, or the `start` of its hour. */
@@ -29,7 +36,9 @@ export const playTime = (seconds) => `${Math.floor(seconds / 60)}:${`${Math.floo
 
 export function ago(time) {
   const seconds = Math.max(1, (Date.now() - Date.parse(time)) / 1000);
-  const [unit, length] = Object.entries({ day: 86_400, hour: 3600, minute: 60, second: 1 }).find(([, n]) => seconds >= n);
+  const [unit, length] = Object.entries({ day: 86_400, hour: 3600, minute: 60, second: 1 }).find(
+    ([, n]) => seconds >= n,
+  );
   return RELATIVE.format(-Math.floor(seconds / length), unit);
 }
 

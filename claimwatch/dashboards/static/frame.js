@@ -15,15 +15,33 @@ export function showFrame({ view, user, held, picked }, { datasets, invented, wi
   const names = [...new Set([...datasets.map(({ name }) => name), ...with_videos, view.dataset])];
   // Writing the same again would close an open menu.
   if (written === (written = JSON.stringify([view, user, names]))) return;
-  fill(find("#dataset"), names.map((value) => option({ value, selected: value === view.dataset }, value)));
+  fill(
+    find("#dataset"),
+    names.map((value) => option({ value, selected: value === view.dataset }, value)),
+  );
   find("#invented").hidden = !invented.includes(view.dataset);
   find(".brand").href = `?${new URLSearchParams({ dataset: view.dataset })}`;
 
   const here = VIEWS[view.view].under ?? view.view;
   const way = ([name, { title }]) =>
-    a({ href: link({ view: name, audit: null, video: null, ...(name === "review" && !picked && fewerDays(held)) }), ariaCurrent: name === here ? "page" : null }, icon(name), title);
-  const groups = Map.groupBy(Object.entries(VIEWS).filter(([, { group }]) => group), ([, { group }]) => group);
-  keepingFocus(find("nav"), () => fill(find("nav"), [...groups].map(([group, views]) => div(span(group), views.map(way)))));
+    a(
+      {
+        href: link({ view: name, audit: null, video: null, ...(name === "review" && !picked && fewerDays(held)) }),
+        ariaCurrent: name === here ? "page" : null,
+      },
+      icon(name),
+      title,
+    );
+  const groups = Map.groupBy(
+    Object.entries(VIEWS).filter(([, { group }]) => group),
+    ([, { group }]) => group,
+  );
+  keepingFocus(find("nav"), () =>
+    fill(
+      find("nav"),
+      [...groups].map(([group, views]) => div(span(group), views.map(way))),
+    ),
+  );
   const { offsetLeft, offsetWidth } = find("nav [aria-current]");
   find("nav").scrollLeft = offsetLeft + (offsetWidth - innerWidth) / 2;
 

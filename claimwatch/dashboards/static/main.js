@@ -56,7 +56,8 @@ function heldOf({ dataset }) {
 function isCurrent() {
   const view = currentView();
   if (JSON.stringify(view) !== JSON.stringify(scene?.view) || user.role !== scene.user.role) return false;
-  const days = (held) => JSON.stringify(VIEWS[view.view].rolls ? [held?.first, held?.last, pickedDays(view, held)] : !held);
+  const days = (held) =>
+    JSON.stringify(VIEWS[view.view].rolls ? [held?.first, held?.last, pickedDays(view, held)] : !held);
   return days(heldOf(view)) === days(scene.held);
 }
 

@@ -21,7 +21,7 @@ export async function loadNames() {
   taxonomy ??= await get("taxonomy");
 }
 
-export const familyOf = (claim) => claim.split("_")[0];
+const familyOf = (claim) => claim.split("_")[0];
 export const claimsOf = (family) => Object.keys(taxonomy.claims).filter((code) => familyOf(code) === family);
 export const claimColour = (code) => (code === NO_CLAIM ? "neutral" : `family-${familyOf(code)}`);
 export const claimName = (code) => (code === NO_CLAIM ? "No contrarian claim" : taxonomy.claims[code].name);

@@ -138,7 +138,7 @@ def test_every_number_opens_as_many_posts_and_the_url_keeps_the_view(store, url,
     expect(page.locator("#count")).to_have_text("3 posts")
     expect(page.locator(".chip")).to_contain_text("22 Jun 2022, 01:00")
 
-    for view in (f"{STORM}&reposts=false", f"view=accounts&{STORM}&hate=true", "claim=1_7"):
+    for view in (f"{STORM}&reposts=false", "view=accounts&hate=true", "view=claims&claim=1_7"):
         page.goto(f"{url}?{view}")
         settle(page)
         pairs = page.evaluate(_CLAIMED_AND_FOUND)

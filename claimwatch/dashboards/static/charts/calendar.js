@@ -34,8 +34,8 @@ function dayLabels(days, apart, fits) {
   const numbers = days.map(({ day }) => dayNumber(day));
   const columns = [...days.keys()];
   const step = [1, 2, 7, 14, 28].find((length) => length >= apart);
-  const regular = columns.filter((at) =>
-    step ? (numbers[at] - 4) % step === 0 : dateOf(numbers[at]).getUTCDate() === 1, // day 4 was a Monday
+  const regular = columns.filter(
+    (at) => (step ? (numbers[at] - 4) % step === 0 : dateOf(numbers[at]).getUTCDate() === 1), // day 4 was a Monday
   );
   const narrowed = numbers.at(-1) - numbers[0] >= days.length;
   const resumptions = narrowed ? columns.filter((at) => !at || isGap(days[at - 1])) : [];

@@ -8,7 +8,14 @@ import { plot } from "./plot.js";
 
 const { b, div, p, span } = tags;
 const COVERAGE = { whole: "", partial: " (partial)", gap: ": no data" };
-const MOVES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1], Home: [-1e9, 0], End: [1e9, 0] };
+const MOVES = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowDown: [0, -1],
+  ArrowUp: [0, 1],
+  Home: [-1e9, 0],
+  End: [1e9, 0],
+};
 const PIXELS_A_DRAG = 5;
 const within = (value, length) => Math.max(0, Math.min(length - 1, value));
 
@@ -142,7 +149,12 @@ export class Chart {
     const [point, chosen] = [points[at[0]], series[at[1]]];
     const line = (className, value, ...name) => p({ className }, span(name), b(value));
     const row = (each) =>
-      line(each === chosen ? "" : "quiet", (shares ? percent : count)(each.value(point)), swatch(each.colour), each.name);
+      line(
+        each === chosen ? "" : "quiet",
+        (shares ? percent : count)(each.value(point)),
+        swatch(each.colour),
+        each.name,
+      );
     const posts = chosen.posts(point);
     fill(
       this.#tip,

@@ -17,7 +17,13 @@ export function saveData(name, points, columns) {
   const cell = (value) =>
     typeof value === "string" ? `"${value.replace(/^\s*[=+\-@]/, "'$&").replaceAll('"', '""')}"` : (value ?? "");
   const rows = [Object.keys(columns), ...points.map((point) => Object.values(columns).map((of) => of(point)))];
-  save(new Blob(rows.map((row) => `${row.map(cell)}\r\n`), { type: "text/csv" }), `${name}.csv`);
+  save(
+    new Blob(
+      rows.map((row) => `${row.map(cell)}\r\n`),
+      { type: "text/csv" },
+    ),
+    `${name}.csv`,
+  );
 }
 
 export async function saveImage(name, chart, { title, keys, caption }) {

@@ -47,7 +47,11 @@ export function plot(container, { points, series, band, shares, inEpisode }, sel
     bands: band ? [{ series: [1, 2], fill: colour("band") }] : [],
     hooks: {
       drawClear: [(u) => markSelection(u, selection())],
-      draw: [(u) => markCoverage(u, points, band), (u) => markEpisodes(u, points.map(inEpisode)), (u) => markModels(u, points)],
+      draw: [
+        (u) => markCoverage(u, points, band),
+        (u) => markEpisodes(u, points.map(inEpisode)),
+        (u) => markModels(u, points),
+      ],
     },
   };
   return new uPlot(options, [[...points.keys()], ...marks.map(({ values }) => values)], container);
@@ -55,7 +59,10 @@ export function plot(container, { points, series, band, shares, inEpisode }, sel
 
 /** Running totals, tallest first, so that each bar is drawn over the one that it is part of. */
 function bars(points, series) {
-  const paths = uPlot.paths.bars({ size: [0.78, 56], radius: series.length > 1 ? 0 : points.length > 30 ? 0.18 : 0.06 });
+  const paths = uPlot.paths.bars({
+    size: [0.78, 56],
+    radius: series.length > 1 ? 0 : points.length > 30 ? 0.18 : 0.06,
+  });
   let below = points.map(() => 0);
   const stacked = series.map(({ colour: name, value }) => {
     below = points.map((point, index) => (value(point) == null ? null : below[index] + value(point)));
@@ -68,7 +75,9 @@ function line(points, { colour: name, value }, band) {
   const values = points.map(value);
   const stroke = colour(name);
   // A point between two gaps has no line to be seen by.
-  const alone = [...values.keys()].filter((at) => values[at] != null && values[at - 1] == null && values[at + 1] == null);
+  const alone = [...values.keys()].filter(
+    (at) => values[at] != null && values[at - 1] == null && values[at + 1] == null,
+  );
   return [
     ...[band.high, band.low].map((edge) => ({ values: points.map(edge), style: { stroke: "transparent" } })),
     { values: points.map(band.middle), style: { stroke: colour("expected"), width: 1, dash: [3, 4] } },
@@ -94,7 +103,10 @@ function markCoverage(u, points, isLine) {
   ctx.font = `${11 * devicePixelRatio}px ${FONT}`;
   ctx.textAlign = "center";
   const [gap, muted, stripe] = [colour("gap"), colour("muted"), stripes(ctx, isLine ? "neutral" : "stripe")];
-  for (const [coverage, left, width] of stretches(u, points.map((point) => point.coverage))) {
+  for (const [coverage, left, width] of stretches(
+    u,
+    points.map((point) => point.coverage),
+  )) {
     if (coverage === "whole") continue;
     ctx.fillStyle = coverage === "gap" ? gap : stripe;
     ctx.fillRect(left, bbox.top, width, bbox.height);

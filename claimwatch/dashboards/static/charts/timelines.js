@@ -24,9 +24,11 @@ const shares = (classes, label, counted, of) =>
   }));
 
 function claimSeries(chosen) {
-  const one = (code, colour) => counts(claimName(code), colour, { claim: code }, (at) => (at.scored ? at.claims[code] : null));
+  const one = (code, colour) =>
+    counts(claimName(code), colour, { claim: code }, (at) => (at.scored ? at.claims[code] : null));
   if (Object.hasOwn(taxonomy.claims, chosen)) return [one(chosen, claimColour(chosen))];
-  if (Object.hasOwn(taxonomy.families, chosen)) return claimsOf(chosen).map((code, n) => one(code, n < 5 ? `family-${n + 1}` : "contrarian"));
+  if (Object.hasOwn(taxonomy.families, chosen))
+    return claimsOf(chosen).map((code, n) => one(code, n < 5 ? `family-${n + 1}` : "contrarian"));
   return Object.entries(taxonomy.families).map(([family, name]) =>
     counts(name, `family-${family}`, { claim: family }, (at) => (at.scored ? familyPosts(at, family) : null)),
   );
@@ -38,10 +40,20 @@ const KINDS = {
     title: "Contrarian share",
     of: "the model's estimate, of scored posts",
     shares: true,
-    series: [{ ...counts("Share", "contrarian", { contrarian: true }, (at) => at.contrarian), value: (at) => at.contrarian_share }],
+    series: [
+      {
+        ...counts("Share", "contrarian", { contrarian: true }, (at) => at.contrarian),
+        value: (at) => at.contrarian_share,
+      },
+    ],
   }),
   families: ({ claim }) => ({ title: "Claims", of: "contrarian posts", series: claimSeries(claim) }),
-  stance: () => ({ title: "Stance", of: "of scored posts", shares: true, series: shares(STANCES, "stance", "stances", "scored") }),
+  stance: () => ({
+    title: "Stance",
+    of: "of scored posts",
+    shares: true,
+    series: shares(STANCES, "stance", "stances", "scored"),
+  }),
   hate: () => ({
     title: "Hate by target",
     of: "of checked posts",
@@ -69,7 +81,8 @@ export class Timelines {
     this.step = byHour ? "hour" : "day";
     this.isPicked = (point) => timeOf(point) >= picked?.[0] && timeOf(point) < picked?.[1];
     const hasBegun = (point) => point.posts || timeOf(point) <= Date.now();
-    this.points = async () => (byHour ? (await scene.ask("hourly", charted)).hours.filter(hasBegun) : (await scene.ask("daily", charted)).days);
+    this.points = async () =>
+      byHour ? (await scene.ask("hourly", charted)).hours.filter(hasBegun) : (await scene.ask("daily", charted)).days;
     this.expected = () => scene.askLater("expected", { ...charted, step: this.step });
   }
 
@@ -84,24 +97,42 @@ export class Timelines {
     const draw = (part) => (answer) => {
       has[part] = answer;
       shown = this.#content(kind, spec, has);
-      const sum = ({ posts, value, filter }) => has.total && posts && [" ", opens(posts(has.total), filter, b(percent(value(has.total))))];
+      const sum = ({ posts, value, filter }) =>
+        has.total && posts && [" ", opens(posts(has.total), filter, b(percent(value(has.total))))];
       // What all the charts share is explained once on the page, but in every image.
-      fill(legend, shown.keys.filter(({ isShared }) => !isShared || kind === "volume").map((key) => li(swatch(key.colour, key.kind), key.name, sum(key))));
+      fill(
+        legend,
+        shown.keys
+          .filter(({ isShared }) => !isShared || kind === "volume")
+          .map((key) => li(swatch(key.colour, key.kind), key.name, sum(key))),
+      );
       chart.show(shown);
     };
     const name = `claimwatch-${kind}`;
     const tool = (text, what, save) =>
-      button({ className: "tool", ariaLabel: `Download ${title} as ${what} (${text})`, onclick: () => chart.canvas && save() }, icon("download"), text);
+      button(
+        {
+          className: "tool",
+          ariaLabel: `Download ${title} as ${what} (${text})`,
+          onclick: () => chart.canvas && save(),
+        },
+        icon("download"),
+        text,
+      );
     const tools = div(
       { className: "tools" },
-      tool("PNG", "an image", () => saveImage(name, chart.canvas, { title, keys: shown.keys, caption: this.#caption(spec, has.points) })),
+      tool("PNG", "an image", () =>
+        saveImage(name, chart.canvas, { title, keys: shown.keys, caption: this.#caption(spec, has.points) }),
+      ),
       tool("CSV", "data", () => saveData(name, has.points, shown.columns)),
     );
     const place = card({ id: kind }, [[title, spec.of && small(spec.of)], tools], legend, chart.element);
     const live = { live: true };
     if (kind === "share") scene.watch(legend, this.expected, draw("expected"), live);
-    if (["volume", "share"].includes(kind)) scene.watch(div(), () => scene.ask("episodes", scene.dataset), draw("episodes"), live);
-    if (["stance", "hate"].includes(kind)) scene.watch(legend, () => scene.ask("total", scene.selection), draw("total"), live);
+    if (["volume", "share"].includes(kind))
+      scene.watch(div(), () => scene.ask("episodes", scene.dataset), draw("episodes"), live);
+    if (["stance", "hate"].includes(kind))
+      scene.watch(legend, () => scene.ask("total", scene.selection), draw("total"), live);
     return scene.watch(place, this.points, draw("points"), live);
   }
 
@@ -112,7 +143,10 @@ export class Timelines {
     const band = kind === "share" && { low: edge("low"), middle: edge("share"), high: edge("high") };
     const length = this.step === "day" ? 86_400_000 : 3_600_000;
     const inEpisode = (point) =>
-      episodes.find(({ is_gap, start, end }) => !is_gap && Date.parse(start) < timeOf(point) + length && timeOf(point) < Date.parse(end));
+      episodes.find(
+        ({ is_gap, start, end }) =>
+          !is_gap && Date.parse(start) < timeOf(point) + length && timeOf(point) < Date.parse(end),
+      );
     const has = (coverage) => points.some((point) => point.coverage === coverage);
     const isMixed = modelsOf(points).length > 1;
     const keys = [
@@ -120,14 +154,27 @@ export class Timelines {
       due.size > 0 && { name: "Expected, 19 times in 20", colour: "band" },
       points.some(inEpisode) && { name: "Episode", colour: "bad", kind: "over" },
       has("partial") && { name: `Striped: partial ${this.step}`, colour: "expected", kind: "partial", isShared: true },
-      has("gap") && { name: points.length < all.length ? "No data (gaps are narrowed)" : "No data", colour: "gap", kind: "outlined", isShared: true },
-      isMixed && { name: modelChanges(points).length ? "The model changes" : "Models are mixed throughout", colour: "warning", kind: "rule" },
+      has("gap") && {
+        name: points.length < all.length ? "No data (gaps are narrowed)" : "No data",
+        colour: "gap",
+        kind: "outlined",
+        isShared: true,
+      },
+      isMixed && {
+        name: modelChanges(points).length ? "The model changes" : "Models are mixed throughout",
+        colour: "warning",
+        kind: "rule",
+      },
     ];
     const details = (point) => [
       kind === "volume" && ["Scored", count(point.scored)],
       band && ["Contrarian, of scored", `${count(point.contrarian)} of ${count(point.scored)}`],
       band && ["Sampling error only", interval(point.sampling_error_low, point.sampling_error_high)],
-      band && band.middle(point) && ["Expected", `${percent(band.middle(point))} (${interval(band.low(point), band.high(point))})`],
+      band &&
+        band.middle(point) && [
+          "Expected",
+          `${percent(band.middle(point))} (${interval(band.low(point), band.high(point))})`,
+        ],
       isMixed && ["Model", point.models.join(", ")],
     ];
     return {
@@ -144,7 +191,13 @@ export class Timelines {
         [this.step]: (point) => point.day ?? point.start,
         coverage: (point) => point.coverage,
         ...Object.fromEntries(spec.series.map(({ name, value }) => [name, value])),
-        ...(band && { contrarian: (at) => at.contrarian, scored: (at) => at.scored, expected: band.middle, expected_low: band.low, expected_high: band.high }),
+        ...(band && {
+          contrarian: (at) => at.contrarian,
+          scored: (at) => at.scored,
+          expected: band.middle,
+          expected_low: band.low,
+          expected_high: band.high,
+        }),
         models: (point) => point.models?.join(" "),
       },
     };

@@ -9,7 +9,10 @@ import { opens } from "./numbers.js";
 const SHOWN = 8;
 
 function ranked(heading, rows, { contrarian }) {
-  rows = rows.filter(([, , posts]) => posts).sort((a, b) => b[2] - a[2]).slice(0, SHOWN);
+  rows = rows
+    .filter(([, , posts]) => posts)
+    .sort((a, b) => b[2] - a[2])
+    .slice(0, SHOWN);
   const row = ([claim, name, posts]) => [
     bar(claimColour(claim), posts / rows[0][2], opens(posts, { claim }, name)),
     count(posts),
@@ -26,5 +29,9 @@ export function claims(scene) {
     return [ranked("Family", families, total), ranked("Leading claims", each, total)];
   };
   const all = tags.a({ href: link({ view: "claims" }) }, "All 18");
-  return card({ id: "claims" }, ["Claims", all], scene.panel(() => scene.ask("total", scene.selection), draw, { live: true }));
+  return card(
+    { id: "claims" },
+    ["Claims", all],
+    scene.panel(() => scene.ask("total", scene.selection), draw, { live: true }),
+  );
 }

@@ -16,7 +16,8 @@ export function headline(scene) {
     has[part] = answer;
     if (has.total) fill(list, figures(has.total, has.audit, scene));
   };
-  if (scene.hasShare) scene.watch(list, () => scene.askLater("corrected", scene.selection), draw("audit"), { live: true });
+  if (scene.hasShare)
+    scene.watch(list, () => scene.askLater("corrected", scene.selection), draw("audit"), { live: true });
   return scene.watch(place, () => scene.ask("total", scene.selection), draw("total"), { live: true });
 }
 
@@ -26,8 +27,11 @@ function figures(total, audit, { range, hasShare }) {
   const missing = length - whole - partial;
   const lapses = [partial && `${count(partial)} partial`, missing && `${count(missing)} with no data`].filter(Boolean);
   const days = figure("Whole days", count(whole), `of ${counted(length, "day")}`, lapses.join(", "));
-  if (total.posts == null) return [["Posts", "Contrarian share", "Audited share", "Hate"].map((name) => figure(name, "–", "No data")), days];
-  const unscored = Object.entries(total.not_scored_because).map(([why, posts]) => `${count(posts)} ${NOT_SCORED[why] ?? why}`);
+  if (total.posts == null)
+    return [["Posts", "Contrarian share", "Audited share", "Hate"].map((name) => figure(name, "–", "No data")), days];
+  const unscored = Object.entries(total.not_scored_because).map(
+    ([why, posts]) => `${count(posts)} ${NOT_SCORED[why] ?? why}`,
+  );
   return [
     figure("Posts", opens(total.posts, {}), [opens(total.scored, { scored: true }), " scored"], unscored.join(", ")),
     hasShare ? [estimated(total), audited(audit, range)] : figure("Contrarian share", "–", "The filter decides it"),
@@ -49,8 +53,18 @@ const estimated = (total) =>
 
 function audited(audit, range) {
   if (audit === undefined) return figure("Audited share", "–");
-  if (!audit) return figure("Audited share", "–", "Not audited", a({ href: link({ view: "audit", ...range }) }, "Correct it with an audit"));
+  if (!audit)
+    return figure(
+      "Audited share",
+      "–",
+      "Not audited",
+      a({ href: link({ view: "audit", ...range }) }, "Correct it with an audit"),
+    );
   const { share, low, high } = audit.corrected;
   const answers = a({ href: link({ view: "audit", audit: audit.id }) }, counted(audit.counted, "blind review"));
-  return figure("Audited share", percent(share), `${interval(low, high)}, 95% interval`, ["From ", answers, !audit.is_finished && " so far"]);
+  return figure("Audited share", percent(share), `${interval(low, high)}, 95% interval`, [
+    "From ",
+    answers,
+    !audit.is_finished && " so far",
+  ]);
 }

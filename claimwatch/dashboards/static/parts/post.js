@@ -10,7 +10,11 @@ const URLS = /(https?:\/\/[^\s<>"]*[^\s<>".,:;!?)\]'…])/i;
 
 /** Hateful text is blurred, and hidden from screen readers, until it is asked for. */
 export function wording(text, isHateful) {
-  const linked = () => p({ dir: "auto" }, text.split(URLS).map((piece, n) => (n % 2 && outside(piece, piece)) || piece));
+  const linked = () =>
+    p(
+      { dir: "auto" },
+      text.split(URLS).map((piece, n) => (n % 2 && outside(piece, piece)) || piece),
+    );
   const place = div({ className: "wording" });
   const reveal = () => {
     fill(place, linked());
@@ -22,7 +26,15 @@ export function wording(text, isHateful) {
   return place;
 }
 
-export function labelTags({ claim, contrarian, p_contrarian: chance, stance, hate, hate_target: target, not_scored: why }) {
+export function labelTags({
+  claim,
+  contrarian,
+  p_contrarian: chance,
+  stance,
+  hate,
+  hate_target: target,
+  not_scored: why,
+}) {
   return [
     why && tag(`Not scored: ${NOT_SCORED[why] ?? why}`),
     claim && claim !== NO_CLAIM && tag(claimName(claim), claimColour(claim)),
@@ -43,7 +55,9 @@ export function postCard(post, ...more) {
     { className: "post" },
     div(
       { className: "byline" },
-      author || id ? a({ className: "author", href: link({ view: "posts", account }) }, name) : span({ className: "author" }, name),
+      author || id
+        ? a({ className: "author", href: link({ view: "posts", account }) }, name)
+        : span({ className: "author" }, name),
       [platform && capital(platform), post.is_repost && "Repost", ...reach].filter(Boolean).map((fact) => span(fact)),
       time({ dateTime }, moment(dateTime)),
       outside(post.url ?? "", "Original"),

@@ -36,7 +36,12 @@ export function wordTable(spikes, filter) {
       `p ${spike.p_value > 1e-300 ? `= ${spike.p_value.toExponential(1)}` : "< 1e-300"}, corrected for multiple tests.`;
     const term = opens(spike.posts, { ...filter, word: spike.term }, tags.bdi({ title }, spike.term));
     const rise = spike.baseline_posts ? times(2 ** spike.log_fold_change) : "new";
-    return [bar(filter.contrarian ? "contrarian" : "accent", spike.posts / most, term), count(spike.posts), count(spike.accounts), rise];
+    return [
+      bar(filter.contrarian ? "contrarian" : "accent", spike.posts / most, term),
+      count(spike.posts),
+      count(spike.accounts),
+      rise,
+    ];
   };
   return table(["Term", "Posts", tags.span({ title: "An estimate" }, "≈ Accounts"), "Rise"], spikes.map(row), "ranked");
 }

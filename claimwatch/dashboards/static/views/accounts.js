@@ -19,15 +19,22 @@ export function mostActive(scene, days, top) {
         count(active_days),
         opens(contrarian, { ...days, account, contrarian: true }),
         percent(contrarian_share),
-        claim && opens(times, { ...days, account, claim }, tag(`${claimName(claim)} · ${count(times)}`, claimColour(claim))),
+        claim &&
+          opens(times, { ...days, account, claim }, tag(`${claimName(claim)} · ${count(times)}`, claimColour(claim))),
       ];
     };
-    return table(["Account", "Posts", "Distinct texts", "Active days", "Contrarian", "Share", "Main claim"], found.map(row), "ranked");
+    return table(
+      ["Account", "Posts", "Distinct texts", "Active days", "Contrarian", "Share", "Main claim"],
+      found.map(row),
+      "ranked",
+    );
   };
   return card(
     { id: "accounts" },
     "Most active accounts",
-    note("Many posts and few distinct texts suggest automation, but do not prove it. An outlier is judged over the whole dataset."),
+    note(
+      "Many posts and few distinct texts suggest automation, but do not prove it. An outlier is judged over the whole dataset.",
+    ),
     scene.panel(() => scene.askLater("accounts", { ...scene.selection, ...days, top }), draw),
   );
 }

@@ -26,7 +26,10 @@ function drawing(scene, days, { least, size, text }) {
     event.preventDefault();
     event.submitter.disabled = true;
     try {
-      const { id } = await send("POST", "audits", scene.dataset, { ...days, size: event.target.elements.size.valueAsNumber });
+      const { id } = await send("POST", "audits", scene.dataset, {
+        ...days,
+        size: event.target.elements.size.valueAsNumber,
+      });
       go(link({ audit: id }));
     } catch (error) {
       fault.textContent = error.message;
@@ -34,7 +37,14 @@ function drawing(scene, days, { least, size, text }) {
     }
   };
   const posts = input({ name: "size", type: "number", min: least, max: 10_000, value: size, required: true });
-  return [form({ className: "actions", onsubmit }, label("Posts in the sample", posts), button({ className: "button primary" }, text)), fault];
+  return [
+    form(
+      { className: "actions", onsubmit },
+      label("Posts in the sample", posts),
+      button({ className: "button primary" }, text),
+    ),
+    fault,
+  ];
 }
 
 const start = (scene) =>
@@ -48,23 +58,35 @@ const start = (scene) =>
       li("You say whether each is contrarian. The model's labels are hidden, so no text is blurred."),
       li("Your answers correct the model's share, with a 95% interval. Four times the posts halve its width."),
     ),
-    scene.mayWrite ? drawing(scene, scene.range, { least: 30, size: 200, text: "Draw the sample" }) : note("Only analysts can draw a sample."),
+    scene.mayWrite
+      ? drawing(scene, scene.range, { least: 30, size: 200, text: "Draw the sample" })
+      : note("Only analysts can draw a sample."),
   );
 
 function earlier(scene) {
   const row = (each) => [
     a({ href: link({ audit: each.id }) }, rangeName(period(each))),
     moment(each.drawn_at),
-    each.answered >= each.size ? tag(`${count(each.size)} answered`, "good") : tag(`${count(each.answered)} of ${count(each.size)}`, "warning"),
+    each.answered >= each.size
+      ? tag(`${count(each.size)} answered`, "good")
+      : tag(`${count(each.answered)} of ${count(each.size)}`, "warning"),
   ];
-  const draw = (found) => (found.length ? table(["Period", "Drawn", "Progress"], found.map(row), "ruled") : message("This dataset has no audit yet."));
-  return card({}, "Audits", scene.panel(() => scene.ask("audits", scene.dataset), draw, { live: true }));
+  const draw = (found) =>
+    found.length
+      ? table(["Period", "Drawn", "Progress"], found.map(row), "ruled")
+      : message("This dataset has no audit yet.");
+  return card(
+    {},
+    "Audits",
+    scene.panel(() => scene.ask("audits", scene.dataset), draw, { live: true }),
+  );
 }
 
 /** No result is shown until the end: it would give away the model's answers, and tempt one to stop. */
 function questions(scene, route, found) {
   const title = `Audit of ${rangeName(period(found))}`;
-  if (!scene.mayWrite) return card({}, title, message(`${count(found.answered)} of ${counted(found.drawn, "post")} have been answered.`));
+  if (!scene.mayWrite)
+    return card({}, title, message(`${count(found.answered)} of ${counted(found.drawn, "post")} have been answered.`));
   const place = div({ id: "blind", className: "panel", tabIndex: -1 });
   const fault = p({ className: "fault", role: "alert" });
   let items = [];
@@ -91,11 +113,19 @@ function questions(scene, route, found) {
     const { text, review } = items[at];
     const done = items.filter((item) => item.review).length;
     const hadFocus = place.contains(document.activeElement);
-    const choice = ([key, [name, value]]) => Object.assign(keyed(name, key.toUpperCase(), () => answer(value)), review && { ariaPressed: review.contrarian === value });
+    const choice = ([key, [name, value]]) =>
+      Object.assign(
+        keyed(name, key.toUpperCase(), () => answer(value)),
+        review && { ariaPressed: review.contrarian === value },
+      );
     fault.textContent = "";
     fill(
       place,
-      div({ className: "tally" }, span({ role: "status" }, `Post ${count(at + 1)} of ${count(items.length)}`), progress({ value: done, max: items.length, ariaLabel: "Answered" })),
+      div(
+        { className: "tally" },
+        span({ role: "status" }, `Post ${count(at + 1)} of ${count(items.length)}`),
+        progress({ value: done, max: items.length, ariaLabel: "Answered" }),
+      ),
       h2("Does the author make or endorse a contrarian claim?"),
       div({ className: "actions" }, Object.entries(ANSWERS).map(choice), keyed("Back", "U", back, !at)),
       fault,
@@ -107,7 +137,11 @@ function questions(scene, route, found) {
   onKey(scene.signal, (key) => (key === "u" ? back() : Object.hasOwn(ANSWERS, key) && answer(ANSWERS[key][1])));
   const begin = (drawn) => show((items = drawn).findIndex(({ review }) => !review));
   return [
-    card({}, title, scene.watch(place, () => get(`${route}/posts`, scene.dataset, scene.signal), begin)),
+    card(
+      {},
+      title,
+      scene.watch(place, () => get(`${route}/posts`, scene.dataset, scene.signal), begin),
+    ),
     note(
       "Contrarian: it denies warming, its human cause or its harm, or attacks the solutions, the science or the movement (",
       a({ href: link({ view: "claims" }), target: "_blank" }, "the 18 claims"),
@@ -126,7 +160,10 @@ function outcome(scene, route, found) {
     card(
       { className: "lead" },
       null,
-      div(h2(`Audit of ${rangeName(days)}`), p(`${counted(found.counted, "blind review")}, drawn at random from ${counted(found.posts, "scored post")}.`)),
+      div(
+        h2(`Audit of ${rangeName(days)}`),
+        p(`${counted(found.counted, "blind review")}, drawn at random from ${counted(found.posts, "scored post")}.`),
+      ),
       div({ className: "actions" }, next("overview", "Overview"), next("publish", "Publish", "primary")),
     ),
     found.arrived > 0 && notice("warning", stale, found.is_outdated && b(" That is too many for it to be published.")),
@@ -137,26 +174,50 @@ function outcome(scene, route, found) {
         ? [
             dl(
               { className: "figures" },
-              figure("Audited share", percent(corrected.share), `${interval(corrected.low, corrected.high)}, 95% interval`),
+              figure(
+                "Audited share",
+                percent(corrected.share),
+                `${interval(corrected.low, corrected.high)}, 95% interval`,
+              ),
               figure("The model alone", percent(share), "Its errors are unknown without reviews"),
               figure("The reviews alone", percent(alone.share), `${interval(alone.low, alone.high)}, 95% interval`),
             ),
-            intervals({ Audited: ["accent", corrected], "The model alone": ["contrarian", { share, low: share, high: share }], "The reviews alone": ["expected", alone] }),
+            intervals({
+              Audited: ["accent", corrected],
+              "The model alone": ["contrarian", { share, low: share, high: share }],
+              "The reviews alone": ["expected", alone],
+            }),
           ]
         : message("There are too few sure answers for a number."),
     ),
     div(
       { className: "pair" },
-      card({}, "The model and the reviews", table(["The model said", "Posts", "Reviews: yes", "No", "Unsure"], [answers("Contrarian", flagged), answers("Not contrarian", others)], "ruled")),
+      card(
+        {},
+        "The model and the reviews",
+        table(
+          ["The model said", "Posts", "Reviews: yes", "No", "Unsure"],
+          [answers("Contrarian", flagged), answers("Not contrarian", others)],
+          "ruled",
+        ),
+      ),
       scene.mayWrite &&
         (found.is_outdated || found.drawn < found.posts) &&
         card(
           {},
           found.is_outdated ? "Audit the period anew" : "Narrow the interval",
-          note(found.is_outdated ? "A new sample is drawn from all the posts held now." : "More posts are drawn for the same audit, and your answers are kept."),
+          note(
+            found.is_outdated
+              ? "A new sample is drawn from all the posts held now."
+              : "More posts are drawn for the same audit, and your answers are kept.",
+          ),
           found.is_outdated
             ? drawing(scene, { ...days, again: true }, { least: 30, size: 200, text: "Draw a new sample" })
-            : drawing(scene, days, { least: found.size + 1, size: Math.min(2 * found.size, 10_000), text: "Draw more" }),
+            : drawing(scene, days, {
+                least: found.size + 1,
+                size: Math.min(2 * found.size, 10_000),
+                text: "Draw more",
+              }),
         ),
     ),
   ];

@@ -17,7 +17,11 @@ const SHOWN = 8;
 
 export function episode(scene) {
   const route = `episodes/${encodeURIComponent(scene.view.episode)}`;
-  return scene.panel(() => scene.ask(route, scene.dataset), (found) => story(scene, route, found), { place: div({ className: "stack" }) });
+  return scene.panel(
+    () => scene.ask(route, scene.dataset),
+    (found) => story(scene, route, found),
+    { place: div({ className: "stack" }) },
+  );
 }
 
 function story(scene, route, episode) {
@@ -32,13 +36,33 @@ function story(scene, route, episode) {
   const head = card(
     { className: "lead" },
     null,
-    div(div({ className: "labels" }, h2(episodeName(episode)), episodeTags(episode)), p(!episode.is_gap && b("At its peak: "), `${episode.summary}.`)),
-    div({ className: "actions" }, step("overview", "Overview"), !episode.is_gap && [step("audit", "Audit these days"), step("publish", "Publish", "primary")]),
+    div(
+      div({ className: "labels" }, h2(episodeName(episode)), episodeTags(episode)),
+      p(!episode.is_gap && b("At its peak: "), `${episode.summary}.`),
+    ),
+    div(
+      { className: "actions" },
+      step("overview", "Overview"),
+      !episode.is_gap && [step("audit", "Audit these days"), step("publish", "Publish", "primary")],
+    ),
   );
-  const mixed = scene.panel(async () => modelsOf(await charts.points()), (models) => mixedModels(models, { view: "overview", ...days }), { place: div() });
-  if (episode.is_gap) return [head, charts.card("volume"), note("Nobody knows what was posted in a gap. It is never counted as zero, and enters no baseline.")];
+  const mixed = scene.panel(
+    async () => modelsOf(await charts.points()),
+    (models) => mixedModels(models, { view: "overview", ...days }),
+    { place: div() },
+  );
+  if (episode.is_gap)
+    return [
+      head,
+      charts.card("volume"),
+      note("Nobody knows what was posted in a gap. It is never counted as zero, and enters no baseline."),
+    ];
   const pair = div({ className: "pair" }, charts.card("share"), charts.card("volume"));
-  const load = () => Promise.all([scene.askLater(`${route}/explanation`, scene.dataset), scene.ask("total", { ...scene.dataset, ...days })]);
+  const load = () =>
+    Promise.all([
+      scene.askLater(`${route}/explanation`, scene.dataset),
+      scene.ask("total", { ...scene.dataset, ...days }),
+    ]);
   const place = div({ id: "explanation", className: "panel stack" });
   scene.panel(load, (found) => explanation(scene, route, episode, ...found), { place });
   return [head, mixed, pair, place, mostActive(scene, days, SHOWN)];
@@ -59,11 +83,17 @@ function explanation(scene, route, episode, { explanation: found, hateful_texts:
     );
   const repeats = (title, heading, rows, label) => {
     const row = (each) => [label(each.value), ...[each.posts, each.accounts, each.contrarian].map(count)];
-    return rows.length > 0 && card({}, title, table([heading, "Posts", "Accounts", "Contrarian"], rows.slice(0, SHOWN).map(row), "ruled"));
+    return (
+      rows.length > 0 &&
+      card({}, title, table([heading, "Posts", "Accounts", "Contrarian"], rows.slice(0, SHOWN).map(row), "ruled"))
+    );
   };
   const share = percent(found.contrarian_share);
   // No filter counts mentions exactly as the explanation does, so this is offered as a search.
-  const mentioned = (name) => [bdi(`@${name} `), a({ href: link({ view: "posts", ...days, search: `@${name}` }), ariaLabel: `Search for @${name}` }, "Search")];
+  const mentioned = (name) => [
+    bdi(`@${name} `),
+    a({ href: link({ view: "posts", ...days, search: `@${name}` }), ariaLabel: `Search for @${name}` }, "Search"),
+  ];
   return [
     mixedBaseline(found.models),
     card(
@@ -85,14 +115,26 @@ function explanation(scene, route, episode, { explanation: found, hateful_texts:
         ),
         few(found.excess, "Posts above usual"),
         few(found.contrarian_excess, "Contrarian above usual"),
-        figure("Baseline", counted(baseline.length, "day"), baseline.length > 0 && rangeName({ from: baseline[0], to: baseline.at(-1) })),
+        figure(
+          "Baseline",
+          counted(baseline.length, "day"),
+          baseline.length > 0 && rangeName({ from: baseline[0], to: baseline.at(-1) }),
+        ),
       ),
     ),
-    div({ className: "pair" }, trigger(scene, route, episode, found.trigger), shifts(found.claims, days, ofDays, isWhole)),
+    div(
+      { className: "pair" },
+      trigger(scene, route, episode, found.trigger),
+      shifts(found.claims, days, ofDays, isWhole),
+    ),
     div(
       { className: "pair" },
       card({ id: "words" }, [["Rising words", small("in all posts of these days")]], wordTable(found.words, days)),
-      card({}, [["Rising words", small("in contrarian posts")]], wordTable(found.contrarian_words, { ...days, contrarian: true })),
+      card(
+        {},
+        [["Rising words", small("in contrarian posts")]],
+        wordTable(found.contrarian_words, { ...days, contrarian: true }),
+      ),
     ),
     div(
       { className: "pair" },
@@ -115,18 +157,33 @@ function trigger(scene, route, episode, suggested) {
       fault.textContent = `Not saved. ${error.message}`;
     }
   };
-  const kinds = taxonomy.triggers.map((value) => option({ value, selected: value === episode.trigger }, capital(value)));
+  const kinds = taxonomy.triggers.map((value) =>
+    option({ value, selected: value === episode.trigger }, capital(value)),
+  );
   return card(
     { id: "trigger" },
     "What set it off",
-    p({ className: "verdict" }, b(capital(episode.trigger ?? suggested.kind)), episode.trigger ? `Set by an analyst. The suggestion was: ${suggested.kind}.` : "Suggested"),
+    p(
+      { className: "verdict" },
+      b(capital(episode.trigger ?? suggested.kind)),
+      episode.trigger ? `Set by an analyst. The suggestion was: ${suggested.kind}.` : "Suggested",
+    ),
     episode.note && p(episode.note),
-    ul({ className: "evidence" }, suggested.evidence.map((clue) => li(clue))),
+    ul(
+      { className: "evidence" },
+      suggested.evidence.map((clue) => li(clue)),
+    ),
     scene.mayWrite &&
       form(
         { className: "actions", onsubmit: correct },
         select({ name: "trigger", ariaLabel: "Trigger" }, option({ value: "" }, "As suggested"), kinds),
-        input({ name: "note", ariaLabel: "Why", placeholder: "Why, for your colleagues", maxLength: 500, value: episode.note }),
+        input({
+          name: "note",
+          ariaLabel: "Why",
+          placeholder: "Why, for your colleagues",
+          maxLength: 500,
+          value: episode.note,
+        }),
         button({ className: "button" }, "Save"),
       ),
     fault,
@@ -134,7 +191,10 @@ function trigger(scene, route, episode, suggested) {
 }
 
 function shifts(claims, days, ofDays, isWhole) {
-  const moved = claims.toSorted((x, y) => Math.abs(y.points) - Math.abs(x.points)).slice(0, 6).sort((x, y) => y.points - x.points);
+  const moved = claims
+    .toSorted((x, y) => Math.abs(y.points) - Math.abs(x.points))
+    .slice(0, 6)
+    .sort((x, y) => y.points - x.points);
   const row = ({ claim, share, baseline_share: before, points }) => [
     bar(claimColour(claim), share, opens(ofDays.claims[claim], { ...days, claim }, claimName(claim))),
     count(ofDays.claims[claim]),
@@ -142,6 +202,8 @@ function shifts(claims, days, ofDays, isWhole) {
     percent(share),
     signed(points),
   ];
-  const body = moved.length ? table(["Claim", isWhole ? "Posts" : "In these days", "Before", "Now", "Points"], moved.map(row), "ranked") : message("Nothing to compare.");
+  const body = moved.length
+    ? table(["Claim", isWhole ? "Posts" : "In these days", "Before", "Now", "Points"], moved.map(row), "ranked")
+    : message("Nothing to compare.");
   return card({ id: "shifts" }, [["Claims that shifted", small("as shares of contrarian posts")]], body);
 }

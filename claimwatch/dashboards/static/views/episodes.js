@@ -6,7 +6,8 @@ import { link } from "../view.js";
 
 const { a, b, div, li, p, ul } = tags;
 
-export const episodeName = ({ step, start, end, first, last }) => (step === "hour" ? hoursName(start, end) : rangeName({ from: first, to: last }));
+export const episodeName = ({ step, start, end, first, last }) =>
+  step === "hour" ? hoursName(start, end) : rangeName({ from: first, to: last });
 
 export const episodeTags = ({ is_open, is_gap, signals }, most = Infinity) => [
   is_open && tag("Open", "bad"),
@@ -25,16 +26,25 @@ export const episodeRow = (episode, mostTags) =>
 /** Newest first. */
 export async function episodesIn(scene) {
   const { picked } = scene;
-  return (await scene.ask("episodes", scene.dataset)).filter(({ first, last }) => !picked || (first <= picked.to && last >= picked.from));
+  return (await scene.ask("episodes", scene.dataset)).filter(
+    ({ first, last }) => !picked || (first <= picked.to && last >= picked.from),
+  );
 }
 
 export function episodes(scene) {
   const list = (title, wantsGaps, none, explained) => {
     const load = async () => (await episodesIn(scene)).filter(({ is_gap }) => is_gap === wantsGaps);
-    const draw = (found) => (found.length ? ul({ className: "episodes" }, found.map((episode) => episodeRow(episode))) : message(none));
+    const draw = (found) =>
+      found.length
+        ? ul(
+            { className: "episodes" },
+            found.map((episode) => episodeRow(episode)),
+          )
+        : message(none);
     return card({}, title, note(explained), scene.panel(load, draw, { live: true }));
   };
-  const spikes = "Volume or a share rose far above what the days before would lead one to expect. The figures are those of the peak.";
+  const spikes =
+    "Volume or a share rose far above what the days before would lead one to expect. The figures are those of the peak.";
   return [
     new Timelines(scene, { days: scene.picked }).card("volume"),
     div(

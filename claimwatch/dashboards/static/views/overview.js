@@ -38,7 +38,12 @@ export function overview(scene) {
     headline(scene),
     div(
       { className: "board" },
-      div({ className: "column" }, scene.hasShare && charts.card("share"), charts.card("volume"), charts.card("families")),
+      div(
+        { className: "column" },
+        scene.hasShare && charts.card("share"),
+        charts.card("volume"),
+        charts.card("families"),
+      ),
       div({ className: "column" }, latestEpisodes(scene), words(scene), claims(scene)),
     ),
     div({ className: "pair" }, charts.card("stance"), charts.card("hate")),
@@ -49,9 +54,16 @@ function latestEpisodes(scene) {
   const draw = (found) => {
     if (!found.length) return message("No spike or gap in these days.");
     const pressing = found.toSorted((x, y) => y.is_open - x.is_open || x.is_gap - y.is_gap).slice(0, EPISODES);
-    return ul({ className: "episodes" }, pressing.map((episode) => episodeRow(episode, 1)));
+    return ul(
+      { className: "episodes" },
+      pressing.map((episode) => episodeRow(episode, 1)),
+    );
   };
   const all = a({ href: link({ view: "episodes", from: null }) }, "All episodes");
   const title = ["Episodes", scene.isFiltered && tags.small("of all posts")];
-  return card({ id: "episodes" }, [title, all], scene.panel(() => episodesIn(scene), draw, { live: true }));
+  return card(
+    { id: "episodes" },
+    [title, all],
+    scene.panel(() => episodesIn(scene), draw, { live: true }),
+  );
 }

@@ -18,7 +18,12 @@ const ORDERS = { newest: "Newest", oldest: "Oldest", likeliest: "Most contrarian
 export function posts(scene) {
   const { claim, order } = scene.view;
   const page = Math.min(Math.max(Number.parseInt(scene.view.page) || 1, 1), LAST_PAGE);
-  const asked = { ...scene.selection, order: Object.hasOwn(ORDERS, order) ? order : null, limit: A_PAGE, offset: (page - 1) * A_PAGE };
+  const asked = {
+    ...scene.selection,
+    order: Object.hasOwn(ORDERS, order) ? order : null,
+    limit: A_PAGE,
+    offset: (page - 1) * A_PAGE,
+  };
   const draw = ({ count: all, posts }) => {
     const next = (view, text) => all > 0 && a({ className: "button", href: link({ view }) }, text);
     const turn = (to, text) => a({ className: "button", href: link({ page: to }) }, text);
@@ -27,15 +32,23 @@ export function posts(scene) {
       div(
         { className: "title" },
         h2({ id: "count" }, counted(all, "post")),
-        div({ className: "actions" }, choices("Order", "order", ORDERS, order), scene.mayWrite && next("review", "Review"), next("publish", "Export")),
+        div(
+          { className: "actions" },
+          choices("Order", "order", ORDERS, order),
+          scene.mayWrite && next("review", "Review"),
+          next("publish", "Export"),
+        ),
       ),
-      posts.length ? posts.map((post) => correctable(scene, post)) : message(all ? "There are no posts on this page." : "No post meets these filters."),
+      posts.length
+        ? posts.map((post) => correctable(scene, post))
+        : message(all ? "There are no posts on this page." : "No post meets these filters."),
       (page > 1 || more) &&
         div(
           { className: "pager" },
           page > 1 && turn(page - 1, "Previous"),
           posts.length > 0 && span(`${count(asked.offset + 1)}–${count(asked.offset + posts.length)} of ${count(all)}`),
-          more && (page < LAST_PAGE ? turn(page + 1, "Next") : span("Export them, or narrow the filters, for the rest.")),
+          more &&
+            (page < LAST_PAGE ? turn(page + 1, "Next") : span("Export them, or narrow the filters, for the rest.")),
         ),
     ];
   };
@@ -46,7 +59,11 @@ export function posts(scene) {
   const known = Object.hasOwn(taxonomy.claims, claim) && taxonomy.claims[claim];
   return [
     known && notice("", b(`${known.name}.`), ` ${known.description} `, rebuttal(claim)),
-    card({}, null, scene.panel(() => scene.ask("posts", asked), draw)),
+    card(
+      {},
+      null,
+      scene.panel(() => scene.ask("posts", asked), draw),
+    ),
   ];
 }
 

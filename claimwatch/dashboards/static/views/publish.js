@@ -14,17 +14,31 @@ export function publish(scene) {
   const draw = ({ posts, models }) => {
     if (!posts) return card({}, null, message("No post meets these filters, so there is nothing to publish."));
     const preview = div({ className: "preview" });
-    const file = ([format, name]) => a({ className: "button", href: address("export", { ...scene.selection, format }), download: "" }, icon("download"), name);
+    const file = ([format, name]) =>
+      a(
+        { className: "button", href: address("export", { ...scene.selection, format }), download: "" },
+        icon("download"),
+        name,
+      );
     const files = card(
       { id: "export" },
       `Export ${counted(posts, "post")}`,
       note("With their accounts and labels. To open them in Excel, choose Excel: it rounds long ids in a CSV."),
       div({ className: "actions" }, Object.entries(FORMATS).map(file)),
     );
-    return [mixedModels(models), div({ className: "board apart" }, preview, div({ className: "column" }, bulletin(scene, preview), files))];
+    return [
+      mixedModels(models),
+      div({ className: "board apart" }, preview, div({ className: "column" }, bulletin(scene, preview), files)),
+    ];
   };
   const unaudited = (found) =>
-    !found && notice("warning", b("No audit covers these posts,"), " so the bulletin marks the share as the model's estimate. ", a({ href: link({ view: "audit" }) }, "Audit these days"));
+    !found &&
+    notice(
+      "warning",
+      b("No audit covers these posts,"),
+      " so the bulletin marks the share as the model's estimate. ",
+      a({ href: link({ view: "audit" }) }, "Audit these days"),
+    );
   return [
     scene.hasShare && scene.panel(() => scene.ask("corrected", scene.selection), unaudited, { place: div() }),
     scene.panel(() => scene.ask("total", scene.selection), draw, { place: div({ className: "panel stack" }) }),
@@ -34,14 +48,19 @@ export function publish(scene) {
 function bulletin(scene, preview) {
   const title = input({ placeholder: "Climate misinformation bulletin", maxLength: 200 });
   const names = input({ type: "checkbox" });
-  const url = () => address("report", { ...scene.selection, title: title.value.trim() || null, names: names.checked || null });
+  const url = () =>
+    address("report", { ...scene.selection, title: title.value.trim() || null, names: names.checked || null });
   const save = a({ className: "button primary", download: "" }, icon("download"), "Download");
   const read = a({ className: "button", target: "_blank" }, "Open to print");
   const done = span({ className: "note", role: "status" });
   const copy = button({ type: "button", className: "button", disabled: true }, "Copy the summary");
 
   const show = () => {
-    const frame = iframe({ title: "The bulletin", src: url(), sandbox: "allow-same-origin allow-popups allow-popups-to-escape-sandbox" });
+    const frame = iframe({
+      title: "The bulletin",
+      src: url(),
+      sandbox: "allow-same-origin allow-popups allow-popups-to-escape-sandbox",
+    });
     frame.onload = () => {
       const paragraphs = [...(frame.contentDocument?.querySelectorAll("#summary > p") ?? [])];
       preview.ariaBusy = false;
@@ -60,7 +79,11 @@ function bulletin(scene, preview) {
   point();
   // A whole archive takes a while, and is seldom what is wanted.
   if (scene.picked) show();
-  else fill(preview, message("Pick the days above, or ", button({ className: "plain", onclick: show }, "preview all days"), "."));
+  else
+    fill(
+      preview,
+      message("Pick the days above, or ", button({ className: "plain", onclick: show }, "preview all days"), "."),
+    );
   return card(
     { id: "bulletin" },
     "Bulletin",

@@ -12,12 +12,21 @@ export function reference(scene) {
     const resolve = (schema) => (schema.$ref ? schemas[schema.$ref.split("/").pop()] : schema);
     const typeOf = (schema) => {
       const { anyOf, enum: values, items, format, type } = resolve(schema);
-      if (anyOf) return anyOf.filter((each) => each.type !== "null").map(typeOf).join(" or ");
+      if (anyOf)
+        return anyOf
+          .filter((each) => each.type !== "null")
+          .map(typeOf)
+          .join(" or ");
       return values?.join(", ") ?? (items ? `list of ${typeOf(items)}` : (format ?? type));
     };
     const operation = (path, method, { description, parameters = [], requestBody }) => {
       const body = requestBody ? resolve(requestBody.content["application/json"].schema) : { properties: {} };
-      const fields = Object.entries(body.properties).map(([name, schema]) => ({ name, schema, in: "body", description: schema.description }));
+      const fields = Object.entries(body.properties).map(([name, schema]) => ({
+        name,
+        schema,
+        in: "body",
+        description: schema.description,
+      }));
       const row = (field) => [code(field.name), field.in, typeOf(field.schema), prose(field.description)];
       const rows = [...parameters, ...fields].map(row);
       return details(
@@ -25,10 +34,24 @@ export function reference(scene) {
         rows.length > 0 && table(["Name", "In", "Type", "Meaning"], rows, "ruled worded"),
       );
     };
-    const all = Object.entries(paths).flatMap(([path, methods]) => Object.entries(methods).map(([method, found]) => [path, method, found]));
+    const all = Object.entries(paths).flatMap(([path, methods]) =>
+      Object.entries(methods).map(([method, found]) => [path, method, found]),
+    );
     return [
-      notice("", prose(info.description), " Every field of every reply is in ", a({ href: "api/openapi.json" }, "openapi.json"), "."),
-      [...Map.groupBy(all, ([, , found]) => found.tags[0])].map(([name, group]) => card({}, name, group.map((each) => operation(...each)))),
+      notice(
+        "",
+        prose(info.description),
+        " Every field of every reply is in ",
+        a({ href: "api/openapi.json" }, "openapi.json"),
+        ".",
+      ),
+      [...Map.groupBy(all, ([, , found]) => found.tags[0])].map(([name, group]) =>
+        card(
+          {},
+          name,
+          group.map((each) => operation(...each)),
+        ),
+      ),
     ];
   };
   return scene.panel(() => scene.ask("openapi.json"), draw, { place: div({ className: "panel stack" }) });

@@ -63,14 +63,22 @@ export function review(scene) {
     fill(progress, b(`${count(past.length - skipped())} reviewed`), `${counted(waiting - skipped(), "text")} waiting`);
     if (!post) return fill(place, message("Nothing is left to review under these filters."), past.length > 0 && back);
     const copies = post.copies > 1 && tag(`Posted ${count(post.copies)} times`);
-    fill(place, postCard(post, copies), labelling(scene, post, () => next(true), keyed("Skip", "J", skip), back));
+    fill(
+      place,
+      postCard(post, copies),
+      labelling(scene, post, () => next(true), keyed("Skip", "J", skip), back),
+    );
     if (hadFocus) place.focus({ preventScroll: true });
   }
 
   onKey(scene.signal, (key) => {
     if (key === "u" && past.length) return undo();
     if (!posts.length || busy) return false;
-    const actions = { Enter: () => find("form", place).requestSubmit(), j: skip, v: () => find(".veil", place)?.click() };
+    const actions = {
+      Enter: () => find("form", place).requestSubmit(),
+      j: skip,
+      v: () => find(".veil", place)?.click(),
+    };
     actions[key]?.();
     if (key in actions) return true;
     if (!pickByKey(place, key)) return false;
