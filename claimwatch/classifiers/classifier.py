@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import islice
-from typing import TypedDict
 
 import numpy as np
+from typing_extensions import TypedDict  # before Python 3.12, pydantic takes no other
 
 from claimwatch.classifiers import catalogue, reading
 from claimwatch.classifiers.hardware import Hardware
@@ -41,11 +41,11 @@ class Labels:
 
 
 class Classifier:
-    def __init__(self, model: str = "default", threads: int | None = None) -> None:
+    def __init__(self, model: str = "default") -> None:
         """`model` is "default", "accurate", "paper", or a folder that `claimwatch train` wrote."""
         folder, manifest = catalogue.find(model)
         hardware = Hardware()
-        device, threads = hardware.torch_device(), threads or hardware.threads
+        device, threads = hardware.torch_device(), hardware.threads
         self.version = catalogue.version_of(model)
         self._two_stages = None
         if manifest.kind == "paper":

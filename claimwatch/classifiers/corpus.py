@@ -74,6 +74,18 @@ def load(folder: Path) -> Corpus:
     )
 
 
+def with_own(corpus: Corpus | None, own: list[Example]) -> Corpus:
+    """Add a team's own rows. Those that it holds out are kept away from training, like any."""
+    corpus = corpus or Corpus([], [], [])
+    barred = {_words(e.prepared) for e in own if e.split != "train"}
+    train = corpus.train + [e for e in own if e.split == "train"]
+    return Corpus(
+        [e for e in train if _words(e.prepared) not in barred],
+        corpus.validation + [e for e in own if e.split == "validation"],
+        [text for text in corpus.unlabelled if _words(text) not in barred],
+    )
+
+
 def invented() -> list[Example]:
     return [
         Example(INVENTED, "train", row["text"], from_letters(row))

@@ -12,10 +12,6 @@ def macro_f1(truth: Sequence[Hashable], predicted: Sequence[Hashable]) -> float:
     return sum(each) / len(each)
 
 
-def accuracy(truth: Sequence[Hashable], predicted: Sequence[Hashable]) -> float:
-    return sum(true == guess for true, guess in zip(truth, predicted, strict=True)) / len(truth)
-
-
 def share_error(truth: Sequence[Hashable], predicted: Sequence[Hashable]) -> float:
     """The predicted share of "yes", less the true one."""
     return (predicted.count("yes") - truth.count("yes")) / len(truth)

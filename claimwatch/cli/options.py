@@ -44,7 +44,7 @@ Model = Annotated[
     typer.Option(
         envvar="CLAIMWATCH_MODEL",
         metavar="NAME",
-        help="'default', or a folder that `train` wrote.",
+        help="default, accurate, paper, or a folder that `train` wrote.",
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]

@@ -1,14 +1,17 @@
 """The batch function, which every way of running claimwatch calls."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
 
-from claimwatch.classifiers.classifier import Classifier
+from claimwatch.classifiers.classifier import Classifier, Labels
 from claimwatch.classifiers.text import prepare
 from claimwatch.records import Coverage, Event, Post, Removal
 from claimwatch.store import coverage, posts, removals
 from claimwatch.store.connection import Store
 from claimwatch.stream_processors.terms import terms
+
+_STORED = [field.name for field in fields(Labels) if field.name not in ("p_claim", "runners_up")]
 
 
 @dataclass(frozen=True)
@@ -35,15 +38,17 @@ def process(events: Sequence[Event], dataset: str, store: Store, classifier: Cla
     edits = [key for key, old in held.items() if latest[key].revision > old.revision]
     new = [key for key in latest if key not in held]
 
-    fresh = [latest[key] for key in new + edits]
-    texts = [prepare(post.text) for post in fresh]
-    labelled = [
-        (post, vars(labels) | {"terms": terms(text)})
-        for post, text, labels in zip(
-            fresh, texts, classifier.classify_prepared(texts), strict=True
-        )
-    ]
+    labelled = label([latest[key] for key in new + edits], classifier)
     posts.write(store, dataset, labelled, replaced=[held[key] for key in edits])
     # Last, so that no time is called covered before its posts are there.
     coverage.write(store, dataset, [event for event in events if isinstance(event, Coverage)])
     return Outcome(len(new), len(kept) - len(new), len(arrived) - len(kept))
+
+
+def label(fresh: Sequence[Post], classifier: Classifier) -> list[tuple[Post, dict[str, Any]]]:
+    """Each post with the columns that are worked out from its text."""
+    said = classifier.classify([post.text for post in fresh])
+    return [
+        (post, {name: vars(labels)[name] for name in _STORED} | {"terms": terms(prepare(post.text))})
+        for post, labels in zip(fresh, said, strict=True)
+    ]

@@ -97,10 +97,10 @@ def test_no_day_is_whole_while_a_partition_holds_or_has_lost_its_posts(
 
 def test_a_post_that_trips_the_model_waits_as_a_dead_letter_until_it_is_fixed(cluster, classifier):
     class Faulty:
-        def classify_prepared(self, texts):
+        def classify(self, texts):
             if POSTS[5].text in texts:
                 raise ValueError("no such token")
-            return classifier.classify_prepared(texts)
+            return classifier.classify(texts)
 
     for _ in range(2):  # as when a batch is delivered again
         assert delivery(cluster, Faulty()).settle(cluster.messages) == {0: 12}

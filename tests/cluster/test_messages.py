@@ -43,7 +43,7 @@ events = st.one_of(
 
 
 class Unlabelled:
-    def classify_prepared(self, texts):
+    def classify(self, texts):
         return [Labels(model="test", not_scored="empty") for _ in texts]
 
 

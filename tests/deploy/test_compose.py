@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 import pytest
 import typer
 
-from claimwatch.classifiers.encoder import Hardware
+from claimwatch.classifiers.hardware import Hardware
 from claimwatch.cli import health
 from claimwatch.cli.main import app
 from claimwatch.dashboards.grafana import provisioning
@@ -140,7 +140,7 @@ def test_each_command_and_variable_is_one_that_claimwatch_has(services, monkeypa
         for name in group.model_fields
     }
     ours = {name: service for name, service in services.items() if "build" in service}
-    assert ours.keys() == {"worker", "analytics", "feed", "demo", "provisioning"}
+    assert ours.keys() == {"worker", "analytics", "feed", "page", "demo", "provisioning"}
     for name, service in ours.items():
         with monkeypatch.context() as patch:
             set_variables(patch, service)

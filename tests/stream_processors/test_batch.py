@@ -18,7 +18,7 @@ def test_a_second_load_classifies_and_changes_nothing(store, classifier, monkeyp
     posts = [post("Global warming is a hoax"), post(""), post("it's \\ 100%s {x:String} '); --")]
     assert process(posts, "a", store, classifier) == Outcome(3, 0, 0)
     before = store.rows("SELECT * FROM posts ORDER BY key")
-    monkeypatch.setattr(classifier, "classify_prepared", lambda texts: texts and pytest.fail())
+    monkeypatch.setattr(classifier, "classify", lambda texts: texts and pytest.fail())
     assert process(posts, "a", store, classifier) == Outcome(0, 3, 0)
     assert store.rows("SELECT * FROM posts ORDER BY key") == before
     assert texts(store) == sorted(p.text for p in posts)

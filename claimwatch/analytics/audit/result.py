@@ -2,16 +2,24 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
+from claimwatch.analytics.accounts.selection import IN_DAYS
 from claimwatch.analytics.audit.sample import ANSWERS, SMALLEST_SIZE, Audit, audits
 from claimwatch.analytics.prevalence import Estimate, Stratum, corrected_share, sample_share
 from claimwatch.analytics.selection import Selection
+from claimwatch.store import rollups
 from claimwatch.store.connection import Store
 from claimwatch.store.reviews import VERSION
 
 LEAST_COVERED = 0.95  # of a selection's scored posts, for an audit to speak for it
 
-# One row for each drawn post, and one for each group of the rest, all from one reading of the posts.
+_AUDIT_COLUMNS = ("id", "first", "last", "drawn_at", "models")
+_OWN_COLUMNS = (
+    *("posts", "arrived", "drawn", "answered", "counted"),
+    *("is_finished", "is_outdated", "model_share"),
+)
+# A row for each drawn post, and one for each group of the rest, from one reading of the posts.
 _TALLY = f"""
 SELECT
     framed, flagged, framed AND ticket <= %(last_ticket)s AS drawn, if(drawn, ticket, 0) AS place,
@@ -23,10 +31,9 @@ LEFT JOIN (
 LEFT JOIN ({ANSWERS}) AS answers USING ({VERSION})
 GROUP BY ALL ORDER BY place
 """
-_OUTSIDE = """
-SELECT 1 FROM label_counts FINAL
-WHERE dataset = %(dataset)s AND posts > 0 AND day BETWEEN %(first)s AND %(last)s
-    AND not_scored = '' AND day NOT BETWEEN %(audit_first)s AND %(audit_last)s LIMIT 1
+_SCORED_DAYS = f"""
+SELECT min(day) AS first, max(day) AS last FROM label_counts FINAL
+WHERE {IN_DAYS} AND posts > 0 AND not_scored = ''
 """
 
 
@@ -53,6 +60,17 @@ class Result:
     @property
     def is_outdated(self) -> bool:
         return self.posts < LEAST_COVERED * (self.posts + self.arrived)
+
+    def row(self) -> dict[str, Any]:
+        """Flat, for JSON Lines and frames."""
+        row = {name: getattr(self.audit, name) for name in _AUDIT_COLUMNS}
+        row |= {name: getattr(self, name) for name in _OWN_COLUMNS}
+        for name, estimate in (("corrected", self.corrected), ("sample", self.reviews_alone)):
+            for part in ("share", "low", "high"):
+                row[f"{name}_{part}"] = getattr(estimate, part, None)
+        for name, stratum in (("flagged", self.flagged), ("others", self.others)):
+            row |= {f"{name}_{part}": n for part, n in vars(stratum).items()}
+        return row
 
 
 def result(store: Store, audit: Audit, within: Selection | None = None) -> Result:
@@ -97,12 +115,12 @@ def results_for(store: Store, selection: Selection) -> list[Result]:
 
     The order never depends on what they found.
     """
+    rollups.refresh(store)
+    (days,) = store.rows(_SCORED_DAYS, **selection.values)
     found = [
         result(store, audit, selection)
         for audit in audits(store, selection.dataset)
-        if not store.rows(
-            _OUTSIDE, **selection.values, audit_first=audit.first, audit_last=audit.last
-        )
+        if audit.first <= days["first"] and days["last"] <= audit.last
     ]
     usable = [each for each in found if each.corrected and not each.is_outdated]
     return sorted(usable, key=lambda each: -each.counted)

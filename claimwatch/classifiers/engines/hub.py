@@ -1,5 +1,6 @@
 """Load a checkpoint with transformers, from Hugging Face or a folder."""
 
+import sys
 from typing import Any
 
 import torch
@@ -21,6 +22,8 @@ def tokenizer(name: str) -> Tokenizer:
 
 def _load(kind: Any, name: str, **options: Any) -> Any:
     transformers.logging.set_verbosity_error()  # it lists the pretraining head's unused weights
+    if not sys.stderr.isatty():
+        transformers.logging.disable_progress_bar()
     try:
         return kind.from_pretrained(name, trust_remote_code=False, **options)
     except (OSError, ValueError) as error:

@@ -17,6 +17,7 @@ from claimwatch.classifiers.corpus import Corpus
 from claimwatch.classifiers.engines import compact, hub
 from claimwatch.classifiers.engines.adapted import Adapted
 from claimwatch.classifiers.hardware import Hardware
+from claimwatch.classifiers.sets import OWN, RANDOM_POSTS
 from claimwatch.classifiers.training import as_published, lessons, shrink, thresholds
 from claimwatch.classifiers.training.calibrate import calibrate
 from claimwatch.classifiers.training.export import export
@@ -42,18 +43,19 @@ def build(corpus: Corpus, folder: Path, recipe: Recipe, progress: Progress) -> s
         device = Hardware().torch_device()
         return _seal(folder, manifest, as_published.train(corpus, folder, recipe, device, progress))
     if recipe.teacher:
-        _with_every_head(recipe.teacher)
-    network, tokenizer, manifest.checkpoints = _start(recipe, corpus)
+        _with_every_head(recipe.teacher, folder)
+    network, tokenizer = _start(recipe, corpus, folder, manifest)
     _open(folder)
     _train(network, tokenizer, corpus, folder, recipe, progress)
-    unseen = tokenise(tokenizer, [e.prepared for e in corpus.validation], WINDOW_TOKENS)
-    calibrate(network.head, predict(network, unseen), corpus.validation)
+    if corpus.validation:
+        unseen = tokenise(tokenizer, [e.prepared for e in corpus.validation], WINDOW_TOKENS)
+        calibrate(network.head, predict(network, unseen), corpus.validation)
     return _seal(folder, manifest, _save(network, tokenizer, folder), corpus)
 
 
 def combine(members: Sequence[str], corpus: Corpus, folder: Path) -> str:
     """Write an ensemble, which holds a copy of each member, and return its version."""
-    found = {member.version: path for path, member in map(_with_every_head, members)}
+    found = {m.version: path for path, m in (_with_every_head(name, folder) for name in members)}
     _open(folder)
     for name, path in found.items():
         shutil.copytree(path, folder / name, dirs_exist_ok=True)
@@ -61,8 +63,10 @@ def combine(members: Sequence[str], corpus: Corpus, folder: Path) -> str:
     return _seal(folder, manifest, repr(manifest.members).encode(), corpus)
 
 
-def _with_every_head(name: str) -> tuple[Path, Manifest]:
+def _with_every_head(name: str, out: Path) -> tuple[Path, Manifest]:
     folder, manifest = catalogue.find(name)
+    if out.resolve().is_relative_to(folder.resolve()):
+        raise UserError(f"The new model would overwrite {name}. Give --out another folder.")
     if manifest.kind == "paper":
         raise UserError(f"{name} has no stance or hate of its own, so it cannot be used here.")
     return folder, manifest
@@ -75,9 +79,9 @@ def _open(folder: Path) -> None:
 
 
 def _seal(folder: Path, manifest: Manifest, weights: bytes, corpus: Corpus | None = None) -> str:
-    """Choose thresholds on the corpus's validation rows, with the weights as they were saved."""
+    """Choose thresholds, with the weights as saved, if the corpus has a random sample for that."""
     manifest.version = hashlib.sha256(weights).hexdigest()
-    if corpus:
+    if corpus and any(example.source == RANDOM_POSTS for example in corpus.validation):
         hardware = Hardware()
         saved = model.load(folder, manifest, hardware.torch_device(), hardware.threads)
         p = saved.probabilities([example.prepared for example in corpus.validation])
@@ -106,6 +110,9 @@ def _train(
         cache = folder / "lessons.pt"
         taught = lessons.gather(corpus, recipe, device, hardware.threads, cache, progress)
         texts, loss, chances = taught.texts, FromTeacher(taught.logits), None
+    elif _is_model(recipe.encoder) and all(example.source == OWN for example in corpus.train):
+        taught = lessons.corrections(corpus, recipe, device, hardware.threads)
+        texts, loss, chances = taught.texts, FromTeacher(taught.logits), None
     else:
         texts, loss, chances = mix(corpus.train)
     windows = tokenise(tokenizer, texts, WINDOW_TOKENS)
@@ -113,27 +120,31 @@ def _train(
         fit(network.to(device), windows, loss, recipe, folder / "checkpoint.pt", on_step, chances)
 
 
-def _start(recipe: Recipe, corpus: Corpus) -> tuple[Network, Tokenizer, list[str]]:
-    """The network to train, its tokenizer, and the checkpoints that it will need."""
+def _is_model(name: str) -> bool:
+    return name in catalogue.NAMES or (Path(name) / catalogue.MANIFEST_FILE).exists()
+
+
+def _start(recipe: Recipe, corpus: Corpus, out: Path, new: Manifest) -> tuple[Network, Tokenizer]:
+    """The network to train and its tokenizer. `new` is told what the model takes over."""
     torch.manual_seed(recipe.seed)
     name = recipe.encoder
-    if name in catalogue.NAMES or (Path(name) / catalogue.MANIFEST_FILE).exists():
-        folder, manifest = catalogue.find(name)
-        if manifest.kind != recipe.kind:
-            raise UserError(f"{name} is of the kind '{manifest.kind}', and not '{recipe.kind}'.")
-        if manifest.kind == "compact":
-            tokenizer = TokenizerFile(folder / catalogue.TOKENIZER_FILE, manifest.version).load()
-            return compact.load(folder / catalogue.GRAPH_FILE), tokenizer, []
-        [encoder] = manifest.checkpoints
-        adapted = Adapted(encoder).load(folder / catalogue.ADAPTER_FILE)
-        return adapted, hub.tokenizer(encoder), [encoder]
+    if _is_model(name):
+        folder, old = _with_every_head(name, out)
+        if old.kind != recipe.kind:
+            raise UserError(f"{name} is of the kind '{old.kind}', and not '{recipe.kind}'.")
+        new.checkpoints, new.thresholds = old.checkpoints, old.thresholds
+        if old.kind == "compact":
+            tokenizer = TokenizerFile(folder / catalogue.TOKENIZER_FILE, old.version).load()
+            return compact.load(folder / catalogue.GRAPH_FILE), tokenizer
+        [encoder] = old.checkpoints
+        return Adapted(encoder).load(folder / catalogue.ADAPTER_FILE), hub.tokenizer(encoder)
     tokenizer = hub.tokenizer(name)
     if recipe.kind == "adapter":
-        lasting_name = str(Path(name).resolve()) if Path(name).is_dir() else name
-        return Adapted(name), tokenizer, [lasting_name]
+        new.checkpoints = [str(Path(name).resolve()) if Path(name).is_dir() else name]
+        return Adapted(name), tokenizer
     sample = random.Random(recipe.seed).choices(corpus.train, k=_SAMPLE_ROWS)
     windows = tokenise(tokenizer, [example.prepared for example in sample], WINDOW_TOKENS)
-    return shrink.from_encoder(name, windows, recipe.full_size), tokenizer, []
+    return shrink.from_encoder(name, windows, recipe.full_size), tokenizer
 
 
 def _save(network: Network, tokenizer: Tokenizer, folder: Path) -> bytes:

@@ -1,6 +1,7 @@
 """What a student learns from: texts, and its teacher's answers for them."""
 
 import json
+import random
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,11 +10,14 @@ import torch
 from numpy.typing import NDArray
 
 from claimwatch.classifiers import catalogue, model
-from claimwatch.classifiers.corpus import Corpus
+from claimwatch.classifiers.corpus import Corpus, invented
+from claimwatch.classifiers.taxonomy import COLUMNS, HEADS
 from claimwatch.classifiers.training import variants
 from claimwatch.classifiers.training.recipe import Progress, Recipe
 
 _TEXTS_A_STEP = {"cpu": 512, "cuda": 65_536}
+_FEWEST_REMINDERS = 600
+_LEFT_TO_OTHERS = 0.02  # of the probability, by a label
 
 
 @dataclass(frozen=True)
@@ -49,3 +53,22 @@ def gather(
     torch.save({"key": key, "texts": json.dumps(texts), "logits": torch.tensor(logits)}, partial)
     partial.replace(cache)
     return Lessons(texts, logits)
+
+
+def corrections(corpus: Corpus, recipe: Recipe, device: str, threads: int) -> Lessons:
+    """The starting model's own answers, changed where a label says otherwise.
+
+    Invented posts of every kind go with them, so that a small or one-sided file does not make the
+    model forget the rest.
+    """
+    others = [example.prepared for example in invented()]
+    random.Random(recipe.seed).shuffle(others)
+    texts = [e.prepared for e in corpus.train] + others[: max(_FEWEST_REMINDERS, len(corpus.train))]
+    p = model.load(*catalogue.find(recipe.encoder), device, threads).probabilities(texts)
+    for row, example in enumerate(corpus.train):
+        for head, names in example.allowed.items():
+            allowed, chances = np.isin(HEADS[head], names), p[row, COLUMNS[head]]
+            if chances[~allowed].sum() > _LEFT_TO_OTHERS:
+                chances[allowed] *= (1 - _LEFT_TO_OTHERS) / chances[allowed].sum()
+                chances[~allowed] *= _LEFT_TO_OTHERS / chances[~allowed].sum()
+    return Lessons(texts, np.log(p).astype(np.float32))

@@ -9,12 +9,6 @@ from claimwatch.classifiers.catalogue import Kind
 OnStep = Callable[[int, int], None]  # done, total
 Progress = Callable[[str], AbstractContextManager[OnStep]]  # starts a named stage
 
-ENCODERS: dict[Kind, str] = {
-    "compact": "sentence-transformers/all-MiniLM-L6-v2",
-    "adapter": "FacebookAI/roberta-large",
-    "paper": "FacebookAI/roberta-large",
-}
-
 
 @dataclass(frozen=True)
 class Recipe:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from claimwatch.cli import options, output, reading, saving
+from claimwatch.cli import options, output, reading, saving, video_models
 from claimwatch.errors import UserError, needs_extra
 
 if TYPE_CHECKING:
@@ -50,11 +50,18 @@ def evaluate(
             help="Save, then write all saved scores into this model card.",
         ),
     ] = None,
+    video: Annotated[bool, typer.Option("--video", help="Score the stance of videos.")] = False,
     json: options.Json = False,
     text_column: reading.TextColumn = None,
     encoding: reading.Encoding = None,
 ) -> None:
     """Score models on labelled posts that they were not trained on."""
+    if video:
+        if file or tfidf or case or save or card or not data:
+            raise UserError("--video takes --data FOLDER, and only --model, --split and --json.")
+        for name in model or ["default"]:
+            video_models.evaluate(data, split, name, json)
+        return
     from claimwatch.classifiers import catalogue, corpus, evaluation
     from claimwatch.classifiers.classifier import Classifier
     from claimwatch.classifiers.evaluation import baselines, model_card

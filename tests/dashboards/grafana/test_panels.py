@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 from claimwatch.analytics.daily import daily
 from claimwatch.analytics.explain.explanation import explain_days
+from claimwatch.analytics.selection import Selection
+from claimwatch.analytics.totals import total
 from claimwatch.analytics.words import word_spikes
 from claimwatch.classifiers.taxonomy import CLAIMS
 from claimwatch.dashboards.grafana.selection import DATASET
-from claimwatch.dashboards.total import total
 from claimwatch.records import Coverage, Removal
 from claimwatch.settings import Settings
 from claimwatch.store import coverage, removals, rollups
@@ -151,7 +152,7 @@ def column(rows, name):
 
 
 def test_shares_over_a_range_are_sums_of_counts_as_on_the_page(panel, sample):
-    page = total(daily(sample, "default"))
+    page = total(sample, Selection("default"))
     assert cells(panel("Posts in these days")) == [(143, 140, 31)]
     assert (page.posts, page.scored, page.contrarian) == (143, 140, 31)
     shares = (page.contrarian_share, page.contrarian_share_of_all, page.hate_share)
@@ -208,7 +209,7 @@ def test_a_feed_that_was_connected_and_silent_is_zero_and_not_a_gap(panel, sampl
     assert [row[1:] for row in cells(panel("Volume", dataset="quiet"))] == [(0, None), (None, 0)]
     hours = [row[1:] for row in cells(panel("Volume", dataset="quiet", step="hour"))]
     assert hours == [(0, None)] * 30 + [(None, 0)] + [(None, None)] * 17
-    assert total(daily(sample, "quiet")).posts == 0
+    assert total(sample, Selection("quiet")).posts == 0
     assert cells(panel("Posts in these days", dataset="quiet")) == [(0, 0, 0)]
 
 
@@ -242,9 +243,15 @@ def test_words_are_those_of_the_words_command(panel, sample, method):
     assert cells(rows) == [
         (s.term, round(s.log_fold_change, 2), s.p_value, 30, 10, 0) for s in command.spikes
     ]
+    models = "MIXED: second, test" if date(2022, 6, 5) in command.baseline else "test"
     assert cells(panel("Baseline", FOURTH, method=method)) == [
-        (len(command.baseline), str(command.baseline[0]), str(command.baseline[-1]))
+        (len(command.baseline), str(command.baseline[0]), str(command.baseline[-1]), models)
     ]
+
+
+def test_a_change_of_model_is_marked_on_every_chart(panel):
+    assert cells(panel("Model changes")) == [(at("05T00:00"), "Labelled by second")]
+    assert panel("Model changes", FOURTH) == []
 
 
 def test_top_posts_and_links_count_each_post_once_and_no_deleted_one(panel, sample):
@@ -263,7 +270,7 @@ def test_top_posts_and_links_count_each_post_once_and_no_deleted_one(panel, samp
 def test_a_name_full_of_sql_picks_its_own_dataset_and_no_other(panel):
     assert cells(panel("Posts in these days", dataset=ODD_NAME)) == [(3, 3, 0)]
     assert panel("Words that rose", FOURTH, dataset=ODD_NAME) == []
-    assert cells(panel("Baseline", dataset=ODD_NAME)) == [(0, None, None)]
+    assert cells(panel("Baseline", dataset=ODD_NAME)) == [(0, None, None, "test")]
 
 
 @settings(max_examples=25)
