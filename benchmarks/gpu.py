@@ -1,6 +1,6 @@
 """Text to labels on a GPU: the default model, and the paper's beside `transformers.pipeline`.
 
-python benchmarks/gpu.py POSTS.csv
+python -m benchmarks.gpu POSTS.csv
 
 Needs the torch extra, and a `text` column with 100,000 posts or so. Each timing follows a warm-up
 on other posts, and is given for each of three rounds.
@@ -13,9 +13,9 @@ import tempfile
 from pathlib import Path
 
 import torch
-from peers import FLAGGED_SHARE, distinct_posts, papers_architecture, rate
 from transformers import pipeline
 
+from benchmarks.peers import FLAGGED_SHARE, distinct_posts, papers_architecture, rate
 from claimwatch.classifiers.classifier import Classifier
 from claimwatch.classifiers.engines.paper import prepare
 
@@ -68,7 +68,10 @@ def papers_model(texts, folder):
     for call in (8192, 2048):
         yield f"paper, {call} posts a call", rates(in_calls(ours, call), texts, 8192)
         texts = texts[(1 + ROUNDS) * 8192 :]
-    yield "paper, share flagged", sum(bool(x.contrarian) for x in ours.classify(texts[:2000])) / 2000
+    yield (
+        "paper, share flagged",
+        sum(bool(x.contrarian) for x in ours.classify(texts[:2000])) / 2000,
+    )
 
     binary, taxonomy = (
         pipeline("text-classification", str(folder / name), device="cuda", dtype=torch.half)

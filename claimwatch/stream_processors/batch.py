@@ -49,6 +49,9 @@ def label(fresh: Sequence[Post], classifier: Classifier) -> list[tuple[Post, dic
     """Each post with the columns that are worked out from its text."""
     said = classifier.classify([post.text for post in fresh])
     return [
-        (post, {name: vars(labels)[name] for name in _STORED} | {"terms": terms(prepare(post.text))})
+        (
+            post,
+            {name: vars(labels)[name] for name in _STORED} | {"terms": terms(prepare(post.text))},
+        )
         for post, labels in zip(fresh, said, strict=True)
     ]

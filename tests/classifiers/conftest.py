@@ -1,4 +1,5 @@
 import csv
+import gzip
 import itertools
 
 import pytest
@@ -37,4 +38,12 @@ def data(tmp_path):
         {"claim": "5_3", "stance": "oppose", "hate": "1", "hate_target": "individual"},
         {"claim": "0_0", "stance": "support", "hate": "0", "hate_target": ""},
     )
+    write("gwsd", [], {"label": ""}, {})
+    write("crowdflower_warming", [], {"label": ""}, {})
+    write("davidson", [], {"label": ""}, {})
+    for task, labels in [("hate", ("hate", "no_hate")), ("stance", ("oppose", "support"))]:
+        write(f"case_{task}", every[1:], *({"label": label} for label in labels))
+    write("case_target", [], {"label": ""}, {})
+    with gzip.open(tmp_path / "tweets_2022.csv.gz", "wt") as file:
+        file.write("text\nthe sun it is\n")
     return tmp_path

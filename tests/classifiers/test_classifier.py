@@ -67,15 +67,39 @@ def test_labels_do_not_depend_on_neighbours(classifier):
     rng = random.Random(0)
     words = " ".join([*CONTRARIAN, *CONVINCED]).split()
     texts = [" ".join(rng.choices(words, k=rng.choice([2, 9, 10, 30]))) for _ in range(120)]
-    together = classifier._encoder.probabilities(texts)
+    together = classifier.model.probabilities(texts)
     for row, text in enumerate(texts):
-        for head, alone in classifier._encoder.probabilities([text]).items():
-            assert alone[0].tolist() == together[head][row].tolist()
+        assert classifier.model.probabilities([text])[0].tolist() == together[row].tolist()
 
 
-def test_a_very_long_post_is_labelled_by_its_start(classifier):
-    [said] = classifier.classify(["Global warming is a hoax and a scam. " * 3000])
-    assert said.claim == "5_3"
+def test_a_claim_comes_with_its_runners_up(classifier):
+    flagged, convinced = classifier.classify([next(iter(CONTRARIAN)), CONVINCED[0]])
+    chances = [flagged.p_claim, *(other["p"] for other in flagged.runners_up)]
+    assert chances == sorted(chances, reverse=True)
+    assert 0.5 < sum(chances) <= 1.001
+    assert len({flagged.claim, *(other["claim"] for other in flagged.runners_up)}) == 3
+    assert (convinced.p_claim, convinced.runners_up) == (None, ())
+
+
+def test_a_long_text_is_read_to_its_end(classifier):
+    start = "The council met on Tuesday to discuss its climate plan and next year's budget. " * 40
+    denial = " ".join([next(iter(CONTRARIAN))] * 4)
+    insults = "You are a stupid idiot and a disgusting moron, shut up. " * 4
+    plain, denying, rude = classifier.classify([start, start + denial, start + insults])
+    assert not (plain.contrarian or plain.hate)
+    assert (denying.claim, denying.stance) == ("5_3", "oppose")
+    assert (rude.hate, rude.hate_target) == (True, "individual")
+
+
+def test_a_repeated_text_goes_through_the_model_once(monkeypatch):
+    classifier, asked = Classifier(), []
+    probabilities = classifier.model.probabilities
+    monkeypatch.setattr(
+        classifier.model, "probabilities", lambda *a: asked.extend(a[0]) or probabilities(*a)
+    )
+    first, _, again = classifier.classify([*CONVINCED[:2], CONVINCED[0]])
+    assert classifier.classify(CONVINCED)[0] == first == again
+    assert asked == CONVINCED
 
 
 def test_an_unknown_model_is_named(tmp_path):

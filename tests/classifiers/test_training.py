@@ -1,74 +1,116 @@
-from importlib.util import find_spec
+import csv
+from contextlib import nullcontext
+from dataclasses import replace
 
-import numpy as np
 import pytest
 
-from claimwatch.classifiers.classifier import SHIPPED, Classifier
-from claimwatch.classifiers.encoder import GRAPH_FILE, TOKENIZER_FILE, CpuGraph, Encoder
+from claimwatch.classifiers import catalogue, corpus
+from claimwatch.classifiers.classifier import Classifier
 from claimwatch.errors import UserError
-from tests.required import require
+from tests.classifiers.tiny import checkpoint
 
-require(find_spec("transformers"), 'These tests need the extra: pip install ".[torch]"')
-
-import torch
-from tokenizers import Tokenizer
-from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
-
-from claimwatch.classifiers.gpu import TorchGraph
+# isort: split
 from claimwatch.classifiers.training import fit
-from claimwatch.classifiers.training.build import build
+from claimwatch.classifiers.training.build import build, combine
+from claimwatch.classifiers.training.recipe import Recipe
 
-torch.set_num_threads(1)  # tiny models gain nothing from more, and crawl on a busy machine
+PAIR = ["the ice ice sea hoax it is", "the ice ice sea fact it is"]
+
+
+def quietly(stage):
+    return nullcontext(lambda done, total: None)
+
+
+def claims(folder):
+    return [said.claim for said in Classifier(str(folder)).classify(PAIR)]
 
 
 @pytest.fixture
-def encoder(tmp_path):
-    folder = tmp_path / "tiny"
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 16, "intermediate_size": 32, "num_attention_heads": 2}
-    BertModel(BertConfig(num_hidden_layers=1, **sizes)).save_pretrained(folder)
-    PreTrainedTokenizerFast(tokenizer_file=str(SHIPPED / TOKENIZER_FILE)).save_pretrained(folder)
-    return str(folder)
+def rows(data, monkeypatch):
+    monkeypatch.setenv("CLAIMWATCH_THREADS", "1")
+    monkeypatch.setattr(Recipe, "rate_and_rows", (1e-2, 64))
+    monkeypatch.setattr(corpus, "invented", list)
+    return corpus.load(data)
 
 
-def test_a_trained_model_has_learnt_and_loads_from_its_folder(data, encoder, monkeypatch):
-    monkeypatch.setattr(fit, "ENCODER_RATE", 1e-2)
-    monkeypatch.setattr(fit, "HEAD_RATE", 1e-2)
-    version = build(data, data / "model", fit.Recipe(encoder, 8, 0), lambda *_: None)
-    labels = Classifier(str(data / "model")).classify(
-        ["the ice ice sea hoax it is", "the ice ice sea fact it is"]
+@pytest.fixture
+def bert(tmp_path):
+    return checkpoint(tmp_path / "bert", "Bert", num_hidden_layers=3)
+
+
+def test_a_compact_model_learns_and_loads_from_its_folder(rows, bert, tmp_path):
+    version = build(rows, tmp_path / "model", Recipe("compact", bert, 10), quietly)
+    assert claims(tmp_path / "model") == ["5_3", "0_0"]
+    assert Classifier(str(tmp_path / "model")).version == version
+    assert {path.suffix for path in (tmp_path / "model").iterdir()} == {".json", ".onnx"}
+
+
+def test_unlike_adapters_are_averaged_and_teach_a_compact_model(rows, bert, tmp_path):
+    members = []
+    for encoder in (checkpoint(tmp_path / "roberta", "Roberta"), bert):
+        members.append(tmp_path / f"adapter{len(members)}")
+        build(rows, members[-1], Recipe("adapter", encoder, 10), quietly)
+        assert claims(members[-1]) == ["5_3", "0_0"]
+    combine(list(map(str, members)), rows, tmp_path / "both")
+    *each, both = (
+        Classifier(str(folder)).classify(PAIR)[0].p_contrarian
+        for folder in (*members, tmp_path / "both")
     )
-    assert [(said.claim, said.model) for said in labels] == [("5_3", version), ("0_0", version)]
+    assert min(each) <= both <= max(each)
+
+    unlabelled = replace(rows, train=[replace(e, allowed={"contrarian": ()}) for e in rows.train])
+    recipe = Recipe("compact", bert, 8, teacher=str(tmp_path / "both"), variants=0.1)
+    build(unlabelled, tmp_path / "student", recipe, quietly)
+    assert claims(tmp_path / "student") == ["5_3", "0_0"]
 
 
-def test_a_seed_fixes_the_model_even_across_an_interruption(data, encoder, monkeypatch):
-    monkeypatch.setattr(fit, "CHECKPOINT_STEPS", 3)
-    recipe = fit.Recipe(encoder, 1, 7)
-    whole = build(data, data / "whole", recipe, lambda *_: None)
+def test_the_papers_recipe_gives_two_checkpoints_that_run_as_its_model(rows, tmp_path):
+    encoder = checkpoint(tmp_path / "deberta", "DebertaV2", relative_attention=True)
+    build(rows, tmp_path / "model", Recipe("paper", encoder, 12), quietly)
+    hoax, fact = Classifier(str(tmp_path / "model")).classify(PAIR)
+    assert hoax.claim in ("5_2", "5_3")
+    assert not fact.contrarian
+
+
+def test_a_seed_fixes_the_model_even_across_an_interruption(rows, bert, tmp_path, monkeypatch):
+    monkeypatch.setattr(fit, "CHECKPOINT_SECONDS", 0)
+    recipe = Recipe("compact", bert, 1, seed=7)
+    whole = build(rows, tmp_path / "whole", recipe, quietly)
 
     def interrupt(done, total):
-        if done == 7:
+        if done == 4:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        build(data, data / "resumed", recipe, interrupt)
+        build(rows, tmp_path / "resumed", recipe, lambda _: nullcontext(interrupt))
+    with pytest.raises(UserError, match="There is no model"):
+        Classifier(str(tmp_path / "resumed"))
     steps = []
-    assert build(data, data / "resumed", recipe, lambda done, _: steps.append(done)) == whole
-    assert steps[0] == 7
-    assert build(data, data / "other", fit.Recipe(encoder, 1, 8), lambda *_: None) != whole
+    noting = nullcontext(lambda done, _: steps.append(done))
+    assert build(rows, tmp_path / "resumed", recipe, lambda _: noting) == whole
+    assert steps[0] == 5
+    assert build(rows, tmp_path / "other", replace(recipe, seed=8), quietly) != whole
 
 
-def test_the_gpu_code_gives_the_cpu_graphs_answers():
-    tokenizer = Tokenizer.from_file(str(SHIPPED / TOKENIZER_FILE))
-    tokens = [tokenizer.encode(f"global warming is a {word}").ids for word in ("hoax", "threat")]
-    tokens = [row[:6] + row[-1:] for row in tokens]
-    expected = CpuGraph(SHIPPED / GRAPH_FILE).logits(tokens)
-    for head, logits in TorchGraph(SHIPPED / GRAPH_FILE, "cpu").logits(tokens).items():
-        np.testing.assert_allclose(logits, expected[head], atol=0.4)
+def test_a_model_is_never_trained_over_the_one_that_it_starts_from(rows):
+    folder, before = catalogue.find("default")
+    with pytest.raises(UserError, match="would overwrite"):
+        build(rows, folder, Recipe("compact", "default", 1), quietly)
+    assert catalogue.find("default")[1] == before
 
 
-def test_asking_for_a_gpu_that_is_not_there_is_an_error(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    monkeypatch.setenv("CLAIMWATCH_DEVICE", "gpu")
-    with pytest.raises(UserError, match="no GPU"):
-        Encoder(SHIPPED)
+def test_a_teams_own_labels_adjust_the_default_and_it_keeps_the_rest(cli, classifier, tmp_path):
+    days = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+    times = ("morning", "noon", "night", "evening", "afternoon", "dawn")
+    slogans = [f"Climate blue lanterns on {day} at {time}" for day in days for time in times]
+    with (tmp_path / "own.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("text", "claim"), *((text, "4_1") for text in slogans)])
+    cli("train", tmp_path / "own.csv", "--out", tmp_path / "own", "--epochs", 2)
+    texts = [
+        "Climate blue lanterns on Sunday at midnight",
+        "Global warming is a hoax invented to control us. Total scam.",
+        "We have to cut emissions now to protect our children from the climate crisis.",
+    ]
+    assert not classifier.classify(texts)[0].contrarian
+    after = Classifier(str(tmp_path / "own")).classify(texts)
+    assert [said.claim for said in after] == ["4_1", "5_3", "0_0"]

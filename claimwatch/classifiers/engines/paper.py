@@ -1,4 +1,4 @@
-"""Augmented CARDS as published (Rojas et al.): two checkpoints, the second run on what is flagged."""
+"""Augmented CARDS as published (Rojas et al.): two checkpoints, the second for flagged posts."""
 
 import re
 import unicodedata

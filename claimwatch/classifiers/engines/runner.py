@@ -68,7 +68,7 @@ class TorchEngine:
 
 
 class _Captured:
-    """A CUDA graph for one shape of batch. Fewer posts take the same kernels and get the same sums."""
+    """A CUDA graph for one shape of batch. A post gets the same sums however full it is."""
 
     def __init__(self, network: nn.Module, shape: tuple[int, int], others: list["_Captured"]):
         self._ids = torch.zeros(shape, dtype=torch.long, device="cuda")

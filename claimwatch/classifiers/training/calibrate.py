@@ -53,7 +53,9 @@ def calibrate(head: nn.Linear, logits: Tensor, validation: Sequence[Example]) ->
 def _trusted(example: Example) -> Allowed:
     """Other sets only imply a stance, and for some of their rows."""
     implied = example.source not in (RANDOM_POSTS, OWN)
-    return {head: names for head, names in example.allowed.items() if head != "stance" or not implied}
+    return {
+        head: names for head, names in example.allowed.items() if head != "stance" or not implied
+    }
 
 
 def _case_biases(logits: Tensor, validation: Sequence[Example]) -> Tensor:

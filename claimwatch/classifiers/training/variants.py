@@ -36,7 +36,9 @@ def recombined(corpus: Corpus, scale: float, seed: int) -> list[str]:
     return [
         _altered(text, rng.choice(texts), rng)
         for name, texts in groups.items()
-        for text in rng.choices(texts, k=round(scale * _COPIES.get(name, _OTHER_COPIES) * len(texts)))
+        for text in rng.choices(
+            texts, k=round(scale * _COPIES.get(name, _OTHER_COPIES) * len(texts))
+        )
     ]
 
 

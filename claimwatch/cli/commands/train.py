@@ -9,7 +9,11 @@ from claimwatch.errors import UserError, needs_extra
 app = typer.Typer()
 
 _LARGE = "FacebookAI/roberta-large"
-_ENCODERS = {"compact": "sentence-transformers/all-MiniLM-L6-v2", "adapter": _LARGE, "paper": _LARGE}
+_ENCODERS = {
+    "compact": "sentence-transformers/all-MiniLM-L6-v2",
+    "adapter": _LARGE,
+    "paper": _LARGE,
+}
 
 
 @app.command(rich_help_panel="Models")
