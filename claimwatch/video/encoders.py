@@ -41,7 +41,7 @@ class TextEncoder:
     def encode(self, texts: Sequence[str]) -> Vectors:
         tokenizer, network = self._parts
         distinct = sorted(dict.fromkeys(texts), key=len)  # like lengths need little padding
-        vectors = {}
+        vectors: dict[str, Vectors] = {}
         for first in range(0, len(distinct), _TEXTS_AT_ONCE):
             batch = distinct[first : first + _TEXTS_AT_ONCE]
             tokens = tokenizer(

@@ -39,7 +39,8 @@ def neighbours(scores: Table, videos: Sequence[str], texts: Sequence[str]) -> Ta
         for here, there in ((earlier, later), (later, earlier)):
             total[here[counts]] += np.exp(-distance / _FADE) * scores[there[counts]]
             weight[here[counts]] += np.exp(-distance / _FADE)
-    return total / weight
+    total /= weight
+    return total
 
 
 def fusion_inputs(

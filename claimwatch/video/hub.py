@@ -2,13 +2,17 @@
 
 from typing import Any
 
+import torch
 from transformers.utils import logging
 
+from claimwatch.classifiers.encoder import Hardware
 from claimwatch.errors import UserError
 
 
 def load(kind: Any, name: str, **options: Any) -> Any:
     """Blocks while the first use downloads it."""
+    if threads := Hardware().threads:
+        torch.set_num_threads(threads)
     logging.set_verbosity_error()  # it would report every layer of a checkpoint that is not used
     logging.disable_progress_bar()
     try:

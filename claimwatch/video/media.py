@@ -23,7 +23,7 @@ FRAME_SIDE = 224  # the shorter one, as in MultiClimate
 _FORMATS = "mov,matroska,avi,mpegts,mpeg,flv,ogg,asf,mxf,gif,mp3,wav,flac,aac,aiff"
 _TEXT_TRACKS = {"mov_text", "srt", "subrip", "webvtt", "ass", "ssa", "text"}
 _NOT_THE_TRANSCRIPT = Disposition.forced | Disposition.comment
-_SLACK = 1.0  # seconds by which a sound file's stated length or clock may be out
+_SLACK = 1.0  # seconds by which an intact file's stated length or clock may be out
 _INSTANT = 1e-3
 
 
@@ -75,7 +75,8 @@ class Clip:
             with self._open() as container:
                 stream: Any = container.streams[self._picture]
                 stream.thread_type = "AUTO"
-                due, waiting = _INSTANT, []
+                due = _INSTANT
+                waiting: list[Any] = []
                 for packet in self._packets(container, stream):
                     at = self._time(packet)
                     if packet.is_keyframe and at is not None and at <= due and waiting:
@@ -85,8 +86,8 @@ class Clip:
                     if at is not None and at <= due:
                         continue
                     for frame in self._pictures(stream, waiting, due):
-                        while frame and (at := self._time(frame) or 0) > due:
-                            yield _image(shown or (frame if at < due + step else None))
+                        while frame and (begins := self._time(frame) or 0) > due:
+                            yield _image(shown or (frame if begins < due + step else None))
                             due += step
                         shown = frame
                     waiting.clear()

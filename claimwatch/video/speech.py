@@ -17,8 +17,7 @@ Samples = NDArray[np.float32]
 _WINDOW = 30 * RATE  # all that Whisper hears at once
 _BREATH = RATE // 5
 _LATEST_BREATHS = 30  # a window ends at the quietest of these, so as not to cut a word
-# Whisper invents words for silence, and dates the first real ones from where the silence began.
-_SILENCE = 1e-3  # of full scale
+_VOICE = {"threshold": 0.35, "min_silence_duration_ms": 3000, "speech_pad_ms": 400}
 # Whisper's own tests for a window with no speech, and for one where it repeats itself.
 _DOUBTS = {
     "no_speech_threshold": 0.6,
@@ -35,24 +34,34 @@ def transcribe(
     processor = hub.load(WhisperProcessor, model)
     whisper = hub.load(WhisperForConditionalGeneration, model, dtype=torch.float32)
     task = {"task": "transcribe"} if whisper.generation_config.is_multilingual else {}
+    for start, samples in _voices(sound, on_second):
+        heard = processor(
+            samples, sampling_rate=RATE, return_tensors="pt", return_attention_mask=True
+        )
+        torch.manual_seed(0)
+        found = whisper.generate(
+            **heard, **task, **_DOUBTS, return_timestamps=True, return_segments=True
+        )
+        for part in found["segments"][0]:
+            text = processor.decode(part["tokens"], skip_special_tokens=True)
+            begins, ends = float(part["start"]), min(float(part["end"]), len(samples) / RATE)
+            if begins < ends:
+                yield Cue(start + begins, start + ends, [text])
+
+
+def _voices(
+    sound: Iterable[Samples], on_second: Callable[[int], None]
+) -> Iterator[tuple[float, Samples]]:
+    """Each stretch of speech, with its time. Whisper invents words for music and for silence."""
+    threads = torch.get_num_threads()
+    import silero_vad
+
+    torch.set_num_threads(threads)  # that import leaves torch with one
+    detector = silero_vad.load_silero_vad(onnx=True)
     passed = 0
     for window in windows(sound):
-        if len(loud := np.flatnonzero(np.abs(window) > _SILENCE)):
-            first = max(int(loud[0]) - _BREATH, 0)
-            samples = window[first : loud[-1] + _BREATH]
-            start, seconds = (passed + first) / RATE, len(samples) / RATE
-            heard = processor(
-                samples, sampling_rate=RATE, return_tensors="pt", return_attention_mask=True
-            )
-            torch.manual_seed(0)
-            found = whisper.generate(
-                **heard, **task, **_DOUBTS, return_timestamps=True, return_segments=True
-            )
-            for part in found["segments"][0]:
-                text = processor.decode(part["tokens"], skip_special_tokens=True)
-                begins, ends = float(part["start"]), min(float(part["end"]), seconds)
-                if begins < ends:
-                    yield Cue(start + begins, start + ends, [text])
+        for span in silero_vad.get_speech_timestamps(torch.tensor(window), detector, **_VOICE):
+            yield (passed + span["start"]) / RATE, window[span["start"] : span["end"]]
         passed += len(window)
         on_second(passed // RATE)
 

@@ -6,12 +6,10 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-import torch
 from PIL import Image
 from pydantic import BaseModel, ValidationError, model_validator
 
 from claimwatch.classifiers import language
-from claimwatch.classifiers.encoder import Hardware
 from claimwatch.classifiers.text import has_words
 from claimwatch.errors import UserError
 from claimwatch.video import head
@@ -79,8 +77,6 @@ class StanceModel(BaseModel, frozen=True):
         """
         if not texts:
             return []
-        if threads := Hardware().threads:
-            torch.set_num_threads(threads)
         readable = [text if _may_be_english(text) else None for text in texts]
         scores = [np.zeros((len(texts), len(STANCES))) for _ in self.probes]
         has_frame: list[bool] = []

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 from tests.required import require
 
-require(all(map(find_spec, ("av", "PIL", "torch"))), "needs the video extra")
+require(all(map(find_spec, ("av", "PIL", "silero_vad", "transformers"))), "needs the video extra")
 
 import av
 import numpy as np

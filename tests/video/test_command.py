@@ -76,18 +76,18 @@ def test_an_embedded_track_is_read_unless_a_file_is_named(video, tmp_path):
     assert [line["text"] for line in named] == ["", "we can act", ""]
 
 
-def test_speech_is_transcribed_at_its_time_with_no_picture(video, tmp_path):
+def test_speech_is_transcribed_at_its_time_and_music_is_not(video, tmp_path):
     require(shutil.which("espeak-ng"), "needs espeak-ng")
-    said = "The weather is getting warmer every year."
-    subprocess.run(["espeak-ng", "-s", "140", "-w", tmp_path / "a.wav", said], check=True)
-    sound = np.concatenate(
-        [np.zeros(36 * clips.RATE, np.int16), clips.samples_of(tmp_path / "a.wav")]
-    )
+    said = "The town is building solar panels together."
+    subprocess.run(["espeak-ng", "-v", "en-us", "-w", tmp_path / "a.wav", said], check=True)
+    time = np.arange(36 * clips.RATE) / clips.RATE
+    tune = 1500 * np.sin(2 * np.pi * 220 * 2 ** (time * 2 // 1 % 5 / 6) * time)
+    sound = np.concatenate([tune.astype(np.int16), clips.samples_of(tmp_path / "a.wav")])
     clip = clips.make(tmp_path / "a.m4a", times=[], sound=sound)
     result = video(clip, "--json", "--whisper", "openai/whisper-tiny")
     *before, spoken = result.lines
     assert (spoken["start"], spoken["transcript"]) == (35, "whisper")
-    assert "every year" in spoken["text"]
+    assert len(set(said.split()) & set(spoken["text"].split())) >= 4
     assert {(line["text"], line["stance"]) for line in before} == {("", None)}
     assert "no picture" in result.stderr
 

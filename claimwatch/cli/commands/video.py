@@ -135,7 +135,7 @@ def _label_pairs(table: Path, encoding: str | None, stance_model: str, json: boo
     from claimwatch.store.segments import OPPOSE_MEANS
 
     model = StanceModel.load(stance_model)
-    frames = (row.path and pairs.picture(row.path) for row in rows)
+    frames = (pairs.picture(row.path) if row.path else None for row in rows)
     with output.progress("Labelling pairs") as on_progress:
         found = model.label([r.video for r in rows], [r.text for r in rows], frames, on_progress)
     if json:

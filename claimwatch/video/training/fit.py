@@ -67,7 +67,8 @@ def _importance(vectors: Vectors, pairs: Sequence[Pair]) -> Table:
     inputs = [(pair.video, row.tobytes()) for pair, row in zip(pairs, vectors, strict=True)]
     copies, lengths = Counter(inputs), Counter(pair.video for pair in pairs)
     each = np.array([1 / copies[item] / lengths[item[0]] ** 0.5 for item in inputs])
-    return each / float(each.mean())
+    each /= each.mean()
+    return each
 
 
 def fusion(inputs: Table, truth: Table) -> Table:
