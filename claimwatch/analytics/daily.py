@@ -5,7 +5,6 @@ from datetime import date
 
 from claimwatch.analytics.selection import Selection
 from claimwatch.analytics.totals import Coverage, Figures, series
-from claimwatch.analytics.totals import wilson_interval as wilson_interval
 from claimwatch.store.connection import Store
 
 

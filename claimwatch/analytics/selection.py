@@ -20,6 +20,7 @@ from claimwatch.times import storable_range
 LONGEST_VALUE = 500
 MOST_WORDS = 20
 
+_EPOCH = date(1970, 1, 1).toordinal()
 _CHOICES = {
     "claim": (*FAMILIES, *CLAIMS, NO_CLAIM),
     "stance": STANCES,
@@ -131,11 +132,11 @@ class Selection:
         first, last = storable_range(self.first, self.last)
         values = {name: getattr(self, name) for name in self.filters}
         if self.hour:
-            hour = int(self.hour.replace(tzinfo=self.hour.tzinfo or UTC).timestamp()) // 3600
-            day = date.fromordinal(min(max(date(1970, 1, 1).toordinal() + hour // 24, 1), 10**6))
-            day = storable_range(day, day)[0]
+            seconds = int(self.hour.replace(tzinfo=self.hour.tzinfo or UTC).timestamp())
+            values["hour"] = seconds - seconds % 3600
+            day = date.fromordinal(min(max(_EPOCH + seconds // 86_400, 1), date.max.toordinal()))
+            day, _ = storable_range(day, day)
             first, last = max(first, day), min(last, day)
-            values["hour"] = hour * 3600
         if self.words:
             values["words"] = [word.strip().lower() for word in self.words]
         if self.account:

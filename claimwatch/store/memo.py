@@ -41,7 +41,7 @@ def remembered(store: Store, dataset: str, question: object, work: Callable[[], 
     mark = frozenset(row["mark"] for row in store.rows(_MARK, dataset=dataset))
     with _finding:
         slots, key = _slots.setdefault(store, {}), repr((dataset, question))
-        slot = slots[key] = slots.pop(key, None) or _Slot()
+        slot = slots[key] = slots.pop(key, _Slot())
         if len(slots) > _ANSWERS_KEPT:
             del slots[next(iter(slots))]
     with slot.lock:

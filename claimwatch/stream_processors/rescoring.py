@@ -82,5 +82,5 @@ def _batches(
 
 
 def _post(row: dict[str, Any]) -> Post:
-    fields = {name: row[name] for name in posts.POST_COLUMNS}
-    return Post(**fields | {name: tuple(row[name]) for name in ("links", "hashtags")})
+    row = row | {name: tuple(row[name]) for name in ("links", "hashtags")}
+    return Post(**{name: row[name] for name in posts.POST_COLUMNS})
