@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from types import UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
@@ -21,8 +21,6 @@ from claimwatch.analytics import posts as stored_posts
 from claimwatch.analytics import totals
 from claimwatch.analytics.accounts.activity import Account, most_active
 from claimwatch.analytics.alerts import ledger
-from claimwatch.analytics.alerts.settings import AlertSettings
-from claimwatch.analytics.alerts.stored_counts import origin_of
 from claimwatch.analytics.audit.result import result_for
 from claimwatch.analytics.reviews.examples import Reviewed, reviewed
 from claimwatch.analytics.reviews.review import Review
@@ -110,8 +108,7 @@ def accounts(first: Day = None, last: Day = None, top: int = 20, **filters: Any)
 def episodes(first: Day = None, last: Day = None, dataset: str | None = None) -> pd.DataFrame:
     """Alert episodes. `first` and `last` are their days, both included."""
     with _opened(first, last, {"dataset": dataset}) as (store, selection):
-        name, budget = selection.dataset, AlertSettings().false_alerts_a_month
-        entries, _ = ledger.evaluate(store, name, origin_of(store, name), budget, datetime.now(UTC))
+        entries, _ = ledger.evaluate_now(store, selection.dataset)
     rows = [
         vars(episode) | {"first": episode.days[0], "last": episode.days[1]}
         for episode in (entry.episode for entry in entries)

@@ -30,6 +30,14 @@ def check_range(first: date | None, last: date | None) -> None:
         raise UserError(f"--from ({first}) is after --to ({last}).")
 
 
+def defers_to_subcommand(context: typer.Context) -> bool:
+    """For a command that also has subcommands. Its own options would not reach them."""
+    sources = map(context.get_parameter_source, context.params)
+    if context.invoked_subcommand and any(s and s.name == "COMMANDLINE" for s in sources):
+        raise UserError(f"Put the options after `{context.invoked_subcommand}`.")
+    return bool(context.invoked_subcommand)
+
+
 Dataset = Annotated[
     str,
     typer.Option(

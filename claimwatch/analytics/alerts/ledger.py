@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 from claimwatch.analytics.accounts.selection import seconds
 from claimwatch.analytics.alerts.counts import DAY, HOUR, STEP_NAMES
 from claimwatch.analytics.alerts.episodes import Episode, episode_id
-from claimwatch.analytics.alerts.stored_counts import Origin, stored_counts
+from claimwatch.analytics.alerts.settings import AlertSettings
+from claimwatch.analytics.alerts.stored_counts import Origin, origin_of, stored_counts
 from claimwatch.analytics.selection import Selection
 from claimwatch.errors import UserError
 from claimwatch.store.connection import Store
@@ -104,6 +105,12 @@ def evaluate(
     changed = [_row(e) for name, e in new.items() if name not in old or _row(e) != _row(old[name])]
     store.insert("episode_states", changed + withdrawn)
     return sorted(new.values(), key=lambda entry: entry.episode.start), detection
+
+
+def evaluate_now(store: Store, dataset: str) -> tuple[list[Entry], "Detection | None"]:
+    """`evaluate` over the whole dataset, with the budget that the settings give."""
+    budget = AlertSettings().false_alerts_a_month
+    return evaluate(store, dataset, origin_of(store, dataset), budget, datetime.now(UTC))
 
 
 def _continued(found: Episode, stored: list[Entry], since: datetime) -> Episode:

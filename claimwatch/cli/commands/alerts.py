@@ -9,7 +9,6 @@ from claimwatch.cli.stored import store_with
 from claimwatch.errors import UserError
 
 if TYPE_CHECKING:
-    from claimwatch.analytics.alerts.detector import Detection
     from claimwatch.analytics.alerts.ledger import Entry
     from claimwatch.analytics.alerts.receivers import Receiver
     from claimwatch.store.connection import Store
@@ -42,18 +41,16 @@ def listing(
     json: options.Json = False,
 ) -> None:
     """Episodes in which volume or a share rose, or collection stopped."""
-    if command := context.invoked_subcommand:
-        sources = map(context.get_parameter_source, context.params)
-        if any(source and source.name == "COMMANDLINE" for source in sources):
-            raise UserError(f"Put the options after `{command}`.")
+    if options.defers_to_subcommand(context):
         return
     from claimwatch.analytics.accounts import selection
+    from claimwatch.analytics.alerts import ledger
     from claimwatch.cli import episodes
 
     days = selection.days(dataset, first, last)
     receivers = _receivers() if send else ()
     with store_with(dataset) as store:
-        entries, detection = _evaluated(store, dataset)
+        entries, detection = ledger.evaluate_now(store, dataset)
         entries = [entry for entry in entries if entry.episode.touches(days["first"], days["last"])]
         if json or explain:
             for entry in entries:
@@ -74,7 +71,7 @@ def show(
     from claimwatch.analytics.alerts import ledger
 
     with store_with(dataset) as store:
-        _show(store, ledger.named(_evaluated(store, dataset)[0], name), True, json)
+        _show(store, ledger.named(ledger.evaluate_now(store, dataset)[0], name), True, json)
 
 
 @alerts.command()
@@ -99,7 +96,7 @@ def correct(
 
     kind = _TRIGGERS[trigger]
     with store_with(dataset) as store:
-        ledger.named(_evaluated(store, dataset)[0], name)
+        ledger.named(ledger.evaluate_now(store, dataset)[0], name)
         text = note.encode(errors="replace").decode() if kind else ""
         ledger.correct(store, dataset, name, kind, text)
     output.note(f"The trigger of {name} is now: {kind or 'the suggested one'}.")
@@ -134,15 +131,6 @@ def _receivers() -> tuple["Receiver", ...]:
         "There is nobody to tell. Set CLAIMWATCH_ALERT_URLS to Apprise URLs, such as "
         "slack://TOKEN/#channel or mailto://user:password@example.org."
     )
-
-
-def _evaluated(store: "Store", dataset: str) -> tuple[list["Entry"], "Detection | None"]:
-    from claimwatch.analytics.alerts import ledger
-    from claimwatch.analytics.alerts.settings import AlertSettings
-    from claimwatch.analytics.alerts.stored_counts import origin_of
-
-    budget = AlertSettings().false_alerts_a_month
-    return ledger.evaluate(store, dataset, origin_of(store, dataset), budget, datetime.now(UTC))
 
 
 def _show(store: "Store", entry: "Entry", explained: bool, json: bool) -> None:

@@ -45,10 +45,7 @@ def draw(
 
     With days or a size, it draws the sample or resumes it. With neither, it lists the audits.
     """
-    if command := context.invoked_subcommand:
-        sources = map(context.get_parameter_source, context.params)
-        if any(source and source.name == "COMMANDLINE" for source in sources):
-            raise UserError(f"Put the options after `{command}`.")
+    if options.defers_to_subcommand(context):
         return
     from claimwatch.analytics.audit import sample
     from claimwatch.analytics.audit.result import result

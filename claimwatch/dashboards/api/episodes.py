@@ -1,7 +1,7 @@
 """Spikes and gaps, their explanations, and an analyst's word on what set one off."""
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends
@@ -9,8 +9,7 @@ from pydantic import BaseModel, Field
 
 from claimwatch.analytics.alerts import ledger
 from claimwatch.analytics.alerts.counts import DAY
-from claimwatch.analytics.alerts.settings import AlertSettings
-from claimwatch.analytics.alerts.stored_counts import origin_of, recorded_origins
+from claimwatch.analytics.alerts.stored_counts import recorded_origins
 from claimwatch.analytics.explain.explanation import Explanation, explain
 from claimwatch.analytics.explain.trigger import Kind
 from claimwatch.analytics.selection import Selection
@@ -53,13 +52,8 @@ class Correction(BaseModel):
 
 def _judge_if_changed(store: Store, dataset: str) -> None:
     """A feed's analytics keep its episodes current, but nothing else looks at an archive."""
-
-    def judge() -> None:
-        budget = AlertSettings().false_alerts_a_month
-        ledger.evaluate(store, dataset, origin_of(store, dataset), budget, datetime.now(UTC))
-
     if dataset not in recorded_origins(store):
-        memo.remembered(store, dataset, "episodes", judge)
+        memo.remembered(store, dataset, "episodes", lambda: ledger.evaluate_now(store, dataset))
 
 
 @router.get("/episodes")

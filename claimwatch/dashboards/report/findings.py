@@ -3,13 +3,11 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime
+from datetime import date
 
 from claimwatch.analytics import totals
 from claimwatch.analytics.alerts import ledger
 from claimwatch.analytics.alerts.detector import Detection
-from claimwatch.analytics.alerts.settings import AlertSettings
-from claimwatch.analytics.alerts.stored_counts import origin_of
 from claimwatch.analytics.audit.result import Result, results_for
 from claimwatch.analytics.band import Expected, band
 from claimwatch.analytics.datasets import datasets
@@ -101,8 +99,7 @@ def findings(store: Store, selection: Selection) -> Findings:
     points = totals.series(store, selection.between(charted.first, max([last, *days[-1:]])))
     before = [point for point in points if point.start.date() in days]
     baseline = _summed(before)
-    budget, origin = AlertSettings().false_alerts_a_month, origin_of(store, held.name)
-    entries, detection = ledger.evaluate(store, held.name, origin, budget, datetime.now(UTC))
+    entries, detection = ledger.evaluate_now(store, held.name)
     among_contrarian = replace(selection, contrarian=True)
     has_both = total.contrarian and total.contrarian != total.posts
     return Findings(
