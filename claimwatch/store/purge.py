@@ -24,6 +24,7 @@ WHERE started_at BETWEEN now() - INTERVAL {_HOURS_BETWEEN_PURGES} HOUR AND now()
 _RECORDED = "(platform, key) IN (SELECT platform, target FROM removals WHERE kind != 'author')"
 # Posts that were written while their removal was, and so are only hidden.
 _UNRECORDED = f"SELECT DISTINCT platform, key FROM removed_posts WHERE NOT {_RECORDED}"
+_BESIDE_POSTS = ("reviews", "audit_frames")  # these hold keys, and a key can name an account
 _POST = "cityHash64(platform, key)"
 _REMOVED_POSTS = f"""
 SELECT DISTINCT {_POST} AS post FROM posts WHERE {_RECORDED} AND {{rows}}
@@ -43,7 +44,8 @@ _DEAD_TERMS = (f"posts > 0 AND {_RECOUNT} < {_LATEST}", f"posts = 0 AND {_RECOUN
 
 _MUTATING = """
 SELECT latest_fail_reason FROM system.mutations
-WHERE database = currentDatabase() AND table IN ('posts', 'term_counts', 'notices') AND NOT is_done
+WHERE database = currentDatabase() AND NOT is_done
+    AND table IN ('posts', 'term_counts', 'notices', 'reviews', 'audit_frames')
 """
 _OLD_PARTS = """
 SELECT name FROM system.parts
@@ -72,7 +74,7 @@ def purge(store: Store) -> None:
     _erase_terms(store)
     _delete(store, "notices", "removed_at < %(oldest)s", oldest=started_at - _NOTICE_SECONDS)
     _await_mutations(store)
-    for table in ("posts", "term_counts"):
+    for table in ("posts", "term_counts", *_BESIDE_POSTS):
         _remove_old_parts(store, table)
     store.command("INSERT INTO purges SELECT toDateTime(%(at)s)", at=started_at)
 
@@ -85,6 +87,9 @@ def _erase_posts(store: Store) -> None:
             while posts := [row["post"] for row in store.rows(_REMOVED_POSTS.format(rows=rows))]:
                 for first in range(0, len(posts), _NUMBERS_A_MUTATION):
                     some = posts[first : first + _NUMBERS_A_MUTATION]
+                    # The posts last, since they are how a purge that was cut short finds the rest.
+                    for table in _BESIDE_POSTS:
+                        _delete(store, table, f"{_POST} IN %(posts)s", posts=some)
                     _delete(store, "posts", f"{rows} AND {_POST} IN %(posts)s", posts=some)
                 _await_mutations(store)
 

@@ -4,25 +4,21 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from claimwatch.store.connection import Store
-from claimwatch.store.posts import Identity, short_lists
+from claimwatch.store.posts import Identity
 
 # What ties a review to its post. An edit is a new text, which nobody has reviewed.
 VERSION = "platform, key, revision"
 
-_REVISIONS = """
-SELECT key, revision FROM current_posts
-WHERE dataset = %(dataset)s AND platform = %(platform)s AND key IN %(keys)s
+# The hash is read as text, since Arrow infers no integer of over 63 bits.
+_CURRENT = f"""
+SELECT {VERSION}, toString(wording_hash) AS wording_hash FROM current_posts
+WHERE dataset = %(dataset)s AND platform = %(platform)s AND key = %(key)s
 """
 
 
-def revisions(store: Store, dataset: str, posts: Collection[Identity]) -> dict[Identity, int]:
-    """The current version of each of these posts, unless it is unknown or has been removed."""
-    return {
-        (platform, row["key"]): row["revision"]
-        for platform in {platform for platform, _ in posts}
-        for keys in short_lists([key for on, key in posts if on == platform])
-        for row in store.rows(_REVISIONS, dataset=dataset, platform=platform, keys=keys)
-    }
+def current(store: Store, dataset: str, post: Identity) -> dict[str, Any] | None:
+    """What a review keeps of its post, unless that is unknown or has been removed."""
+    return next(iter(store.rows(_CURRENT, dataset=dataset, platform=post[0], key=post[1])), None)
 
 
 def write(

@@ -66,6 +66,29 @@ def test_the_queue_starts_at_the_models_threshold_and_shows_each_wording_once(st
     assert ("copied", 2) in waiting(store)
 
 
+def test_the_queue_pages_past_a_flood_of_copies(store):
+    flood = [post("Copied", "2022-06-02T12:00") for _ in range(70)]
+    put(store, [*flood, post(""), *(post(f"Text {n}", f"2022-06-01T1{n}:00") for n in range(3))])
+    pages = [queue(store, ALL, "newest", 2, offset) for offset in (0, 2, 4)]
+    assert [[(row["text"], row["copies"]) for row in page.posts] for page in pages] == [
+        [("Copied", 70), ("Text 2", 1)],
+        [("Text 1", 1), ("Text 0", 1)],
+        [],
+    ]
+    assert {page.count for page in pages} == {4}
+
+
+def test_a_purge_takes_a_posts_key_out_of_the_files_of_reviews_and_audits(store):
+    put(store, [post(key, key=key) for key in ("kept", "deleted")])
+    save(store, "default", ("x", "deleted"), Review(claim="1_1"))
+    audit = sample.draw(store, "default")
+    sample.answer(store, audit, {item.id: Review() for item in sample.items(store, audit)})
+    removals.write(store, [Removal(platform="x", kind="post", target="deleted")])
+    purge.purge(store)
+    for table in ("reviews", "audit_frames"):
+        assert store.rows(f"SELECT key FROM {table}") == [{"key": "kept"}]
+
+
 def test_the_queue_hides_what_an_audit_has_yet_to_ask(store):
     put(store, [post(f"Text {n}") for n in range(40)])
     audit = sample.draw(store, "default", size=30)
@@ -100,24 +123,28 @@ def test_the_command_writes_examples_with_empty_cells_for_what_is_unknown(store,
         "Stance alone": Review(stance="neutral"),
         "A bare yes": Review(contrarian=True),
         "Overruled": Review(claim="1_1", stance="oppose"),
+        "Upheld": Review(claim="2_1"),
+        "Too hard": Review(),
     }
     put(store, [post(text, key=text) for text in reviews])
     for text, review in reviews.items():
         save(store, "default", ("x", text), review)
     audit = sample.draw(store, "default")
-    [last] = [item.id for item in sample.items(store, audit) if item.text == "Overruled"]
-    sample.answer(store, audit, {last: Review(contrarian=False)})
+    ids = {item.text: item.id for item in sample.items(store, audit)}
+    for text, verdict in {"Overruled": False, "Upheld": True}.items():
+        sample.answer(store, audit, {ids[text]: Review(contrarian=verdict)})
 
     done = command("reviews", "--out", tmp_path / "reviews.csv", "--json")
     with (tmp_path / "reviews.csv").open(encoding="utf-8-sig", newline="") as file:
         assert list(csv.reader(file)) == [
-            ["text", "claim", "stance", "hate", "hate_target"],
-            ["'=1+1, they say", "5_2", "oppose", "true", "community"],
-            ["Two\nlines", "0_0", "", "false", ""],
-            ["Stance alone", "", "neutral", "", ""],
-            ["Overruled", "", "oppose", "", ""],
+            ["text", "contrarian", "claim", "stance", "hate", "hate_target"],
+            ["'=1+1, they say", "true", "5_2", "oppose", "true", "community"],
+            ["Two\nlines", "false", "0_0", "", "false", ""],
+            ["Stance alone", "", "", "neutral", "", ""],
+            ["A bare yes", "true", "", "", "", ""],
+            ["Overruled", "false", "", "oppose", "", ""],
+            ["Upheld", "true", "2_1", "", "", ""],
         ]
-    assert [json.loads(line)["audit"] for line in done.stdout.splitlines()] == [None] * 5 + [
-        audit.id
-    ]
-    assert [each.text for each in reviewed(store, ALL, "audit")] == ["Overruled"]
+    origins = [json.loads(line)["audit"] for line in done.stdout.splitlines()]
+    assert origins == [None] * 7 + [audit.id] * 2
+    assert [each.text for each in reviewed(store, ALL, "audit")] == ["Overruled", "Upheld"]

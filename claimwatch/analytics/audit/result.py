@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from claimwatch.analytics.accounts.selection import IN_DAYS
-from claimwatch.analytics.audit.sample import ANSWERS, SMALLEST_SIZE, Audit, audits
+from claimwatch.analytics.audit.sample import ANSWERS, SMALLEST_SIZE, TICKET, Audit, audits
 from claimwatch.analytics.prevalence import Estimate, Stratum, corrected_share, sample_share
 from claimwatch.analytics.selection import Selection
-from claimwatch.store import rollups
+from claimwatch.store import memo, rollups
 from claimwatch.store.connection import Store
-from claimwatch.store.reviews import VERSION
 
 LEAST_COVERED = 0.95  # of a selection's scored posts, for an audit to speak for it
 
@@ -20,15 +19,14 @@ _OWN_COLUMNS = (
     *("is_finished", "is_outdated", "model_share"),
 )
 # A row for each drawn post, and one for each group of the rest, from one reading of the posts.
+_FRAME = "SELECT ticket FROM audit_frames WHERE audit = %(id)s"
 _TALLY = f"""
 SELECT
-    framed, flagged, framed AND ticket <= %(last_ticket)s AS drawn, if(drawn, ticket, 0) AS place,
-    answered, contrarian, count() AS posts
-FROM (SELECT {VERSION} FROM current_posts WHERE {{where}} AND contrarian IS NOT NULL) AS held
-LEFT JOIN (
-    SELECT {VERSION}, ticket, flagged, true AS framed FROM audit_frames FINAL WHERE audit = %(id)s
-) AS frame USING ({VERSION})
-LEFT JOIN ({ANSWERS}) AS answers USING ({VERSION})
+    ticket IN ({_FRAME} AND flagged) AS was_flagged,
+    was_flagged OR ticket IN ({_FRAME} AND NOT flagged) AS framed,
+    if(framed AND ticket <= %(last_ticket)s, ticket, NULL) AS place,
+    count() AS posts
+FROM (SELECT {TICKET} AS ticket FROM current_posts WHERE {{where}} AND contrarian IS NOT NULL)
 GROUP BY ALL ORDER BY place
 """
 _SCORED_DAYS = f"""
@@ -76,19 +74,16 @@ class Result:
 def result(store: Store, audit: Audit, within: Selection | None = None) -> Result:
     """A random sample's posts that meet a filter are a random sample of all that meet it."""
     within = within or Selection(audit.dataset, audit.first, audit.last)
-    rows = store.rows(
-        _TALLY.format(where=within.where),
-        **within.values,
-        id=audit.id,
-        last_ticket=audit.last_ticket,
-    )
+    values = within.values | {"id": audit.id, "last_ticket": audit.last_ticket}
+    rows = memo.rows(store, _TALLY.format(where=within.where), **values)
+    given = {row["ticket"]: row["contrarian"] for row in store.rows(ANSWERS, **values)}
     sizes: Counter[bool] = Counter()
     for row in rows:
-        sizes[row["flagged"]] += row["posts"] * row["framed"]
-    drawn = [row for row in rows if row["drawn"]]
+        sizes[row["was_flagged"]] += row["posts"] * row["framed"]
+    drawn = [row for row in rows if row["place"] is not None]
     # Whoever leaves posts out leaves out the hard ones, so only an unbroken run is still random.
-    counted = next((n for n, row in enumerate(drawn) if not row["answered"]), len(drawn))
-    answers = Counter((row["flagged"], row["contrarian"]) for row in drawn[:counted])
+    counted = next((n for n, row in enumerate(drawn) if row["place"] not in given), len(drawn))
+    answers = Counter((row["was_flagged"], given[row["place"]]) for row in drawn[:counted])
     flagged, others = (
         Stratum(sizes[flag], answers[flag, True], answers[flag, False], answers[flag, None])
         for flag in (True, False)
@@ -100,7 +95,7 @@ def result(store: Store, audit: Audit, within: Selection | None = None) -> Resul
         posts=posts,
         arrived=sum(row["posts"] for row in rows) - posts,
         drawn=len(drawn),
-        answered=sum(row["answered"] for row in drawn),
+        answered=sum(row["place"] in given for row in drawn),
         counted=counted,
         flagged=flagged,
         others=others,
@@ -115,7 +110,7 @@ def results_for(store: Store, selection: Selection) -> list[Result]:
 
     The order never depends on what they found.
     """
-    rollups.refresh(store)
+    rollups.refresh(store, terms=False)
     (days,) = store.rows(_SCORED_DAYS, **selection.values)
     found = [
         result(store, audit, selection)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from typing import Any
 
-from claimwatch.analytics.accounts.selection import IN_DAYS
+from claimwatch.analytics.accounts.selection import IN_DAYS, WORDING
 from claimwatch.analytics.reviews.review import LABELS, Review
 from claimwatch.errors import UserError
 from claimwatch.store import reviews as stored
@@ -25,9 +25,10 @@ SELECT count() AS posts, min(day) AS first, max(day) AS last,
 {_SCORED}
 """
 # A ticket is halved to fit a signed integer, which is all that Arrow infers.
+TICKET = f"intDiv(sipHash64(%(id)s, {VERSION}), 2)"
 _FRAME = f"""
-INSERT INTO audit_frames
-SELECT %(id)s, intDiv(sipHash64(%(id)s, {VERSION}), 2), {VERSION}, assumeNotNull(contrarian)
+INSERT INTO audit_frames (audit, ticket, {VERSION}, flagged, {WORDING})
+SELECT %(id)s, {TICKET}, {VERSION}, assumeNotNull(contrarian), {WORDING}
 {_SCORED}
 """
 _TICKETS = "FROM audit_frames FINAL WHERE audit = %(id)s"
@@ -38,17 +39,17 @@ FROM (SELECT ticket {_TICKETS} ORDER BY ticket LIMIT %(size)s)
 _AUDITS = "SELECT * FROM audits FINAL WHERE dataset = %(dataset)s ORDER BY drawn_at DESC"
 _DRAWN = f"SELECT ticket, {VERSION} {_TICKETS} AND ticket BETWEEN %(lowest)s AND %(highest)s"
 ANSWERS = f"""
-SELECT {VERSION}, true AS answered, {", ".join(LABELS)} FROM reviews FINAL
+SELECT {TICKET} AS ticket, true AS answered, {", ".join(LABELS)} FROM reviews FINAL
 WHERE dataset = %(dataset)s AND audit = %(id)s AND NOT withdrawn
 """
 _ITEMS = f"""
-SELECT ticket, {VERSION}, text, answered, {", ".join(LABELS)}
+SELECT drawn.ticket AS ticket, {VERSION}, text, answered, {", ".join(LABELS)}
 FROM (
     SELECT {VERSION}, text FROM current_posts
     WHERE dataset = %(dataset)s AND (platform, key) IN (SELECT platform, key FROM ({_DRAWN}))
 ) AS held
 JOIN ({_DRAWN}) AS drawn USING ({VERSION})
-LEFT JOIN ({ANSWERS}) AS answers USING ({VERSION})
+LEFT JOIN ({ANSWERS}) AS answers ON drawn.ticket = answers.ticket
 ORDER BY ticket
 """
 

@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 from claimwatch.analytics.reviews.review import LABELS, Review
 from claimwatch.analytics.selection import Selection
-from claimwatch.classifiers.taxonomy import NO_CLAIM
 from claimwatch.store.connection import Store
 from claimwatch.store.reviews import VERSION
 
@@ -57,7 +56,7 @@ def reviewed(store: Store, selection: Selection, origin: Origin | None = None) -
     return found
 
 
-EXAMPLE_COLUMNS = ("text", "claim", "stance", "hate", "hate_target")
+EXAMPLE_COLUMNS = ("text", "contrarian", "claim", "stance", "hate", "hate_target")
 
 
 def examples(reviews: list[Reviewed]) -> list[dict[str, object]]:
@@ -67,8 +66,9 @@ def examples(reviews: list[Reviewed]) -> list[dict[str, object]]:
         review = each.review
         row = rows.setdefault((each.platform, each.key), dict.fromkeys(EXAMPLE_COLUMNS))
         row["text"] = each.text
-        if review.claim or review.contrarian is (row["claim"] == NO_CLAIM):
-            row["claim"] = review.claim  # a bare yes or no cancels a claim that it contradicts
+        # A bare yes or no keeps a claim that agrees with it.
+        if review.claim or review.contrarian not in (None, row["contrarian"]):
+            row |= {"contrarian": review.contrarian, "claim": review.claim}
         if review.stance:
             row["stance"] = review.stance
         if review.hate is not None:

@@ -1,8 +1,13 @@
-"""The posts that wait for a review, those that would teach the most first."""
+"""The posts that wait for a review, those that would teach the most first.
+
+Most wordings have one post, so a summary of each would be as large as the dataset. A page's
+wordings are chosen first, from narrow columns, and only their posts are then read.
+"""
 
 from typing import Any, Literal
 
 from claimwatch.analytics.accounts.selection import WORDING
+from claimwatch.analytics.audit.sample import audits
 from claimwatch.analytics.posts import COLUMNS, Page
 from claimwatch.analytics.selection import Selection
 from claimwatch.store.connection import Store
@@ -10,44 +15,37 @@ from claimwatch.store.reviews import VERSION
 
 Order = Literal["uncertain", "repeated", "newest"]
 
-_ORDERS: dict[Order, str] = {
-    "uncertain": "doubt ASC NULLS LAST, copies DESC",
-    "repeated": "copies DESC, doubt ASC NULLS LAST",
-    "newest": "latest DESC",
-}
-_REVIEWED = f"""
-SELECT {VERSION} FROM reviews FINAL WHERE dataset = %(dataset)s AND audit = '' AND NOT withdrawn
-"""
+_MARGIN = 16  # times as many posts are ranked as a page needs, since some are copies
+_REVIEWS = "FROM reviews FINAL WHERE dataset = %(dataset)s AND NOT withdrawn"
 # The queue shows the model's labels, which an audit's reviewer must not have seen.
-_AWAITED = f"""
-SELECT {VERSION} FROM audit_frames AS frames
-JOIN (SELECT id, last_ticket FROM audits FINAL WHERE dataset = %(dataset)s) AS draws ON audit = id
-WHERE ticket <= last_ticket AND (audit, {VERSION}) NOT IN (
-    SELECT audit, {VERSION} FROM reviews FINAL WHERE dataset = %(dataset)s AND NOT withdrawn
+_WAITING = f"""
+FROM current_posts WHERE {{where}} AND {WORDING} NOT IN (
+    SELECT cityHash64('')
+    UNION ALL
+    SELECT {WORDING} {_REVIEWS} AND audit = ''
+    UNION ALL
+    SELECT {WORDING} FROM audit_frames
+    WHERE ({{drawn}}) AND (audit, {VERSION}) NOT IN (SELECT audit, {VERSION} {_REVIEWS})
 )
 """
 # Each model has its own threshold, which the lowest score that it has flagged gives away.
-_WAITING = f"""
-WITH (
+_DOUBT = """abs(ifNull(p_contrarian, 9) - ifNull(nullIf((
     SELECT minMap(map(toString(model), assumeNotNull(p_contrarian))) FROM posts
     WHERE dataset = %(dataset)s AND contrarian
-) AS thresholds
-SELECT
-    argMin((platform, key), (is_repost, counted_at, platform, key)) AS post,
-    count() AS copies,
-    count() OVER () AS waiting,
-    max(counted_at) AS latest,
-    min(abs(p_contrarian - ifNull(nullIf(thresholds[model], 0), 0.5))) AS doubt
-FROM (SELECT *, {WORDING} AS wording FROM current_posts WHERE {{where}} AND text != '')
-WHERE wording NOT IN (
-    SELECT {WORDING} FROM current_posts
-    WHERE dataset = %(dataset)s AND ({VERSION}) IN ({_REVIEWED} UNION ALL {_AWAITED})
-)
-GROUP BY wording ORDER BY {{order}}, post LIMIT %(limit)s OFFSET %(offset)s
+)[model], 0), 0.5))"""
+_ORDERS: dict[Order, str] = {
+    "uncertain": f"ORDER BY {_DOUBT}",
+    "repeated": f"GROUP BY {WORDING} ORDER BY count() DESC",
+    "newest": "ORDER BY day DESC, counted_at DESC",
+}
+_COPIES = f"""
+SELECT {WORDING} AS wording, count() AS copies,
+    argMin((day, platform, key), (is_repost, counted_at, platform, key)) AS place
+FROM current_posts WHERE {{where}} AND wording IN %(wordings)s GROUP BY wording
 """
 _POSTS = f"""
-SELECT {", ".join(COLUMNS)} FROM current_posts
-WHERE dataset = %(dataset)s AND (platform, key) IN %(posts)s
+SELECT {", ".join(COLUMNS)}, {WORDING} AS wording FROM current_posts
+WHERE dataset = %(dataset)s AND (day, platform, key) IN %(places)s
 """
 
 
@@ -56,20 +54,36 @@ def queue(
 ) -> Page:
     """Each wording once, as its first post, with its number of `copies` in the selection.
 
-    `uncertain` starts nearest the model's threshold. `count` is of the wordings that wait, and is
-    0 past the end. A wording leaves the queue once any post of it is reviewed.
+    `uncertain` starts nearest the model's threshold. `count` is of the wordings that wait. A
+    wording leaves the queue once any post of it is reviewed.
     """
-    sql = _WAITING.replace("{where}", selection.where).replace("{order}", _ORDERS[order])
-    waiting = store.rows(sql, **selection.values, limit=limit, offset=offset)
-    if not waiting:
-        return Page(0, [])
-    copies = {tuple(row["post"]): row["copies"] for row in waiting}
-    rows = store.rows(_POSTS, dataset=selection.dataset, posts=list(copies))
-    posts = {(row["platform"], row["key"]): _post(row) for row in rows}
-    listed = [posts[post] | {"copies": n} for post, n in copies.items() if post in posts]
-    return Page(waiting[0]["waiting"], listed)
+    drawn = " OR ".join(
+        f"(audit = '{audit.id}' AND ticket <= {audit.last_ticket})"
+        for audit in audits(store, selection.dataset)
+    )
+    waiting, values = _WAITING.format(where=selection.where, drawn=drawn or 0), selection.values
+    (total,) = store.rows(f"SELECT uniqExact({WORDING}) AS count {waiting}", **values)
+    ranking = f"SELECT {WORDING} {waiting} {_ORDERS[order]}, {WORDING} LIMIT %(most)s"
+    if not (wordings := _first(store, ranking, values, offset + limit)[offset:]):
+        return Page(total["count"], [])
+    found = store.rows(_COPIES.format(where=selection.where), **values, wordings=wordings)
+    copies = {row["wording"]: row["copies"] for row in found}
+    rows = found and store.rows(_POSTS, **values, places=[tuple(row["place"]) for row in found])
+    posts = {row["wording"]: _post(row) for row in rows if row["wording"] in copies}
+    listed = [posts[each] | {"copies": copies[each]} for each in wordings if each in posts]
+    return Page(total["count"], listed)
+
+
+def _first(store: Store, ranking: str, values: dict[str, Any], wanted: int) -> list[int]:
+    """The first distinct wordings. With DISTINCT, the engine would sort every post."""
+    most = wanted * _MARGIN
+    while True:
+        ranked = [row[WORDING] for row in store.rows(ranking, **values, most=most)]
+        if len(wordings := list(dict.fromkeys(ranked))) >= wanted or len(ranked) < most:
+            return wordings[:wanted]
+        most *= _MARGIN
 
 
 def _post(row: dict[str, Any]) -> dict[str, Any]:
     """The platform stays a string, since it is half of what `review.save` takes."""
-    return {name: None if row[name] == "" and name != "platform" else row[name] for name in row}
+    return {name: None if row[name] == "" and name != "platform" else row[name] for name in COLUMNS}

@@ -78,8 +78,6 @@ def reviews_of(store: Store, dataset: str, posts: Collection[Identity]) -> dict[
 
 
 def _write(store: Store, dataset: str, post: Identity, row: dict[str, Any], reviewer: str) -> None:
-    revision = stored.revisions(store, dataset, [post]).get(post)
-    if revision is None:
+    if not (version := stored.current(store, dataset, post)):
         raise UserError(f"The dataset '{dataset}' has no such post. It may have been deleted.")
-    version = {"platform": post[0], "key": post[1], "revision": revision}
     stored.write(store, dataset, [row | version], reviewer)

@@ -43,8 +43,8 @@ def reviews(
     if out:
         saving.save(out, [csv_bytes(EXAMPLE_COLUMNS, rows := examples(found))])
         output.note(f"Wrote {len(rows):,} posts to {out}.")
-        if bare := len({(each.platform, each.key) for each in found}) - len(rows):
-            output.note(f"Left out {bare:,} with no claim, stance or hate: a yes or no is none.")
+        if unsure := len({(each.platform, each.key) for each in found}) - len(rows):
+            output.note(f"Left out {unsure:,} whose reviewers could not tell.")
     if json:
         output.print_json(each.row() for each in found)
     elif found and not out:
