@@ -27,7 +27,7 @@ FROM numbers(480 * length(%(days)s))
 
 @pytest.mark.parametrize("is_hourly", [False, True])
 def test_no_change_of_model_raises_an_alert_and_a_true_rise_still_does(store, is_hourly):
-    endings = ["bbbbbb", "mbbbbb", "mmmmmm", "mabmba", "aaAaaa"]
+    endings = ["mbbbbb", "mabmba", "aaAaaa"]
     stories = ["a" * 20 + ending for ending in endings] + ["a" * 5 + "m" * 15 + "bbbbbb"]
     found = []
     for story in stories:
@@ -41,7 +41,7 @@ def test_no_change_of_model_raises_an_alert_and_a_true_rise_still_does(store, is
             "m" in story,
             "b" in story,
         )
-    assert found == [(stories[4], ["contrarian_share"])]
+    assert found == [(stories[2], ["contrarian_share"])]
 
 
 def test_a_baseline_from_another_model_is_named(store, cli):

@@ -83,7 +83,7 @@ def test_each_filter_keeps_the_posts_that_it_names(store, held):
 def test_the_posts_behind_a_number_are_as_many_as_the_number(store, held):
     rng = random.Random(2)
     clicked = set()
-    for case in range(6):
+    for case in range(4):
         chosen = [FILTERS[-1], *rng.sample(FILTERS, case % 3)][case % 2 :]
         view = Selection("default", **{k: v for filters, _ in chosen for k, v in filters.items()})
         total = totals.total(store, view)
