@@ -34,8 +34,7 @@ def inert(text: str) -> str:
 
 def message(store: Store, entry: Entry, event: Event, base_url: str) -> Message:
     episode = entry.episode
-    first, last = episode.days
-    view = urlencode({"dataset": entry.dataset, "from": first, "to": last})
+    view = urlencode({"dataset": entry.dataset, "episode": episode.id})
     # The link comes early, since some receivers cut a long message short.
     lines = [f"{episode.summary}.", episode.span, f"{base_url.rstrip('/')}/?{view}"]
     if entry.trigger:

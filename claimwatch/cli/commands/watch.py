@@ -1,3 +1,4 @@
+import os
 from typing import Annotated
 
 import typer
@@ -46,9 +47,9 @@ def watch(
     # One connection runs one statement at a time, so the feed has its own and waits for no query.
     with Store(Settings()) as writer, Store(Settings()) as reader:
         count_changed_days(writer)
-        with (
-            serving.serving(reader, dataset, host, port) as url,
-            every(seconds, "Analytics", lambda: run_once(reader)),
-        ):
+        with serving.serving(reader, dataset, host, port, model) as url:
+            # Or an alert would link to the default port, whichever the page is on.
+            os.environ["CLAIMWATCH_BASE_URL"] = os.environ.get("CLAIMWATCH_BASE_URL") or url
             print(f"The page is at {url} (Ctrl-C stops it)", flush=True)
-            feeds.follow(feed, dataset, lambda events: process(events, dataset, writer, classifier))
+            with every(seconds, "Analytics", lambda: run_once(reader)):
+                feeds.follow(feed, dataset, lambda got: process(got, dataset, writer, classifier))

@@ -60,8 +60,8 @@ def test_a_spike_is_told_once_when_it_opens_and_once_when_it_ends(store, webhook
     (row,) = store.rows("SELECT * FROM episodes")
     assert (row["start"], row["end"], row["is_open"], row["pages"]) == (NOON, NOON + HOUR, 1, 1)
     assert "volume" in row["signals"]
-    body, day = webhook.messages[0]["message"], NOON.date()
-    assert f"https://watch.example.org/page/?dataset=default&from={day}&to={day}" in body
+    body = webhook.messages[0]["message"]
+    assert f"https://watch.example.org/page/?dataset=default&episode={row['id']}\n" in body
     assert "Suggested trigger" in body and "zebra" in body
     assert not set(body.partition("\n\n")[2]) & set("<>@*[]&") and "evil.example" not in body
 

@@ -21,8 +21,7 @@ def test_from_the_link_in_an_alert_to_an_audited_bulletin(store, url, page):
     list_episodes(store, "default")
     alert = message(store, ledger.entries(store, "default")[-1], "opened", url)
     page.goto(re.search(r"http://\S+", alert.body)[0])
-    go(page, "Episodes")
-    page.get_by_role("link", name="22 – 23 Jun 2022").click()  # noqa: RUF001
+    expect(page.locator(".lead h2")).to_have_text(re.compile("^22.+23 Jun 2022$"))
 
     # Look.
     expect(page.locator("#trigger .verdict")).to_have_text("Contrarian influencerSuggested")

@@ -5,9 +5,15 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from unittest.mock import Mock
 
 import httpx
 
+from claimwatch.analytics.alerts.settings import AlertSettings
+from claimwatch.classifiers import classifier
+from claimwatch.cli import feeds, serving
+from claimwatch.cli.commands.watch import watch
+from claimwatch.dashboards.api import classification
 from tests.ingest.feeds.networks import Reply, XService, commit, http, jetstream, wait_until
 
 
@@ -54,6 +60,22 @@ def test_watch_survives_a_kill_and_counts_each_post_once(store, home, cli):
         ("2025-03-03", "partial", 3),
     ]
     assert "climate change" in (home / "terms.txt").read_text()
+
+
+def test_alerts_link_to_the_port_of_the_page_whose_api_has_the_model_of_the_feed(monkeypatch):
+    def follow(*_):
+        route = f"{AlertSettings().base_url}api/classify"
+        assert httpx.post(route, json={"texts": []}, trust_env=False, timeout=120).json() == []
+
+    load = Mock(**{"return_value.classify.return_value": []})
+    monkeypatch.setattr(classifier, "Classifier", load)
+    monkeypatch.setattr(classification, "_classifier", load)
+    monkeypatch.setattr(feeds, "open_feed", Mock())
+    monkeypatch.setattr(feeds, "follow", follow)
+    monkeypatch.setattr(serving, "interrupt_on_sigterm", Mock())
+    monkeypatch.setenv("CLAIMWATCH_BASE_URL", "")
+    watch("bluesky", model="mine", port=0)
+    assert [call.args for call in load.call_args_list] == [("mine",)] * 2
 
 
 def test_a_bad_token_ends_the_command(cli, monkeypatch):
