@@ -7,17 +7,15 @@ from claimwatch.classifiers.taxonomy import CLAIMS
 _SITES = {
     "Skeptical Science": "https://skepticalscience.com/",
     "NASA": "https://science.nasa.gov/",
-    "NASA Vital Signs": "https://climate.nasa.gov/vital-signs/",
-    "IPCC": "https://www.ipcc.ch/report/ar6/",
-    "Our World in Data": "https://ourworldindata.org/",
-    "Carbon Brief": "https://www.carbonbrief.org/",
+    "Hannah Ritchie": "https://www.sustainabilitybynumbers.com/p/",
+    "Sabin Center": "https://scholarship.law.columbia.edu/sabin_climate_change/",
 }
 _NOTES = {
     "1_1": (
         "Glaciers, sea ice, ice sheets or snow cover are said to be stable or growing, often "
         "from one region or one winter.",
-        "NASA Vital Signs",
-        "ice-sheets/",
+        "Skeptical Science",
+        "antarctica-gaining-ice.htm",
     ),
     "1_2": (
         "The planet is said to be entering a cold spell or an ice age, often because of a quiet "
@@ -39,14 +37,14 @@ _NOTES = {
     "1_6": (
         "The seas are said to be rising slowly or not at all, often with old photographs or a "
         "single tide gauge.",
-        "NASA Vital Signs",
-        "sea-level/",
+        "Skeptical Science",
+        "sea-level-rise.htm",
     ),
     "1_7": (
         "Storms, floods, fires and heat are said to be no worse than in the past, or to have "
         "nothing to do with warming.",
-        "IPCC",
-        "wg1/chapter/chapter-11/",
+        "Skeptical Science",
+        "extreme-weather-global-warming.htm",
     ),
     "2_1": (
         "Warming is put down to the sun, the oceans or volcanoes, or waved away because the "
@@ -80,26 +78,26 @@ _NOTES = {
     "4_1": (
         "Climate policy is said to destroy jobs, raise prices or take away freedom. Fair "
         "criticism of one measure can get this label too.",
-        "IPCC",
-        "wg3/chapter/chapter-3/",
+        "Skeptical Science",
+        "co2-limits-economy.htm",
     ),
     "4_2": (
         "Cutting emissions is called pointless, because the effect is too small or because other "
         "countries will go on emitting.",
-        "IPCC",
-        "wg3/chapter/chapter-13/",
+        "Hannah Ritchie",
+        "small-emitters",
     ),
     "4_4": (
         "Wind, solar, batteries or electric cars are called unreliable, too dear or dirtier than "
         "what they replace.",
-        "Our World in Data",
-        "cheap-renewables-growth",
+        "Sabin Center",
+        "217/",
     ),
     "4_5": (
         "Prosperity is said to depend on coal, oil and gas, or nuclear power to be the only "
         "alternative.",
-        "IPCC",
-        "wg3/chapter/chapter-6/",
+        "Skeptical Science",
+        "co2-limits-poor-poverty.htm",
     ),
     "5_1": (
         "Models, measurements or the agreement among scientists are called wrong or too "
@@ -110,8 +108,8 @@ _NOTES = {
     "5_2": (
         "Campaigners, politicians, scientists or the press are called alarmists whose warnings "
         "never come true, hypocrites, a cult, or in it for the money.",
-        "Carbon Brief",
-        "analysis-how-well-have-climate-models-projected-global-warming/",
+        "Skeptical Science",
+        "climate-scientists-in-it-for-the-money.htm",
     ),
     "5_3": (
         "Climate change is said to have been made up on purpose, to tax, enrich or control.",
