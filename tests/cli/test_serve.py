@@ -79,10 +79,15 @@ def test_any_other_address_is_refused_before_a_socket_is_made(host, refusal, mon
         pass
 
 
-def test_with_a_login_it_takes_any_address_and_asks_for_the_login(monkeypatch):
-    asked, loopback = [], socket.create_server(("127.0.0.1", 0))
-    monkeypatch.setattr(socket, "create_server", lambda where, **_: asked.append(where) or loopback)
+def test_on_every_address_even_this_computer_must_log_in(monkeypatch):
     monkeypatch.setenv("CLAIMWATCH_READERS", "editor:twelve-letters")
-    with serving(Store(Settings()), "default", "0.0.0.0", 0) as url:
-        assert httpx.get(f"{url}api/taxonomy", trust_env=False, timeout=120).status_code == 401
-    assert asked == [("0.0.0.0", 0)]
+    with (
+        serving(Store(Settings()), "default", "0.0.0.0", 0) as url,
+        httpx.Client(base_url=f"{url}api/", trust_env=False, timeout=120) as client,
+    ):
+        assert client.get("taxonomy").status_code == 401
+        client.post("session", json={"name": "editor", "password": "twelve-letters"})
+        assert client.get("taxonomy").status_code == 200
+        assert client.post("classify", json={"texts": []}).status_code == 403
+        client.delete("session")
+        assert client.get("taxonomy").status_code == 401

@@ -49,6 +49,18 @@ def test_a_filter_gives_one_count_in_the_total_the_list_and_the_export(client, s
         assert counts == (expected,) * 3, query
 
 
+def test_a_filter_that_looks_like_sql_or_a_placeholder_is_only_text(store):
+    odd = "a\\' -- \x00 %(dataset)s {where} {x:string} $a$ /* insert into x; format json limit 0"
+    put(store, [labelled(post(odd, author=odd, platform=odd), terms=[odd], model=odd), post()])
+    filters = dict.fromkeys(("search", "platform", "word", "model"), odd)
+    filters["account"] = f"{odd}:{odd}"
+    client = client_of(store)
+    for route in ("posts", "queue"):
+        assert client.get(f"/api/{route}", params=filters).json()["count"] == 1
+    for route in ("hourly", "expected", "words", "accounts", "corrected", "reviews", "export"):
+        assert client.get(f"/api/{route}", params=filters).status_code == 200, route
+
+
 def test_bad_requests_are_told_what_is_wrong(client):
     for route, status, words in [
         ("daily?from=yesterday", 422, "from: "),

@@ -65,7 +65,8 @@ def test_markup_stays_text_only_http_is_a_link_and_hate_is_blurred(store, url, p
     fields = {"author": MARKUP, "platform": MARKUP, "url": "javascript:alert(1)"}
     calm = [post("Calm", "2022-06-01T12:00") for _ in range(30)]
     marked = [post(text, "2022-06-02T12:00", **fields | {"author_id": str(n)}) for n in range(30)]
-    rude = labelled(post(INSULT, "2022-06-02T13:00"), hate=True, hate_target="individual")
+    rude = post(INSULT, "2022-06-02T13:00", author="Émile Z")
+    rude = labelled(rude, hate=True, hate_target="individual")
     put(store, [*calm, *(labelled(p, terms=[MARKUP], model=MARKUP) for p in marked), rude], "demo")
     put_video(store, MARKUP, MARKUP, "demo")
     page.set_viewport_size({"width": 360, "height": 740})
@@ -86,6 +87,10 @@ def test_markup_stays_text_only_http_is_a_link_and_hate_is_blurred(store, url, p
     for key in ("5", "2", "Enter"):
         page.keyboard.press(key)
     expect(page.locator(".reviewed")).to_contain_text("The movement is alarmist")
+
+    page.get_by_role("link", name="Émile Z").click()
+    expect(page.locator("#count")).to_have_text("1 post")
+    page.go_back()
 
     go(page, "Accounts")
     expect(page.locator("#accounts")).to_contain_text(MARKUP)
@@ -112,6 +117,8 @@ def test_an_episode_of_hours_links_only_numbers_that_a_filter_can_give(store, ur
     expect(page.locator("#collection")).to_contain_text("Collection has stopped")
     posts = page.locator("#explanation dd").first
     expect(posts.locator("strong")).to_have_text("12")
+    expect(page.locator("#shifts tbody tr").first).to_contain_text("not linked6")  # the day has 48
+    expect(page.locator("#accounts h2")).to_contain_text("in the whole of 22 Jun 2022")
     expect(posts.locator("a")).to_have_text("99")
     posts.locator("a").click()
     expect(page.locator("#count")).to_have_text("99 posts")

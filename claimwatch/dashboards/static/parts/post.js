@@ -6,14 +6,23 @@ import { HATE_TARGETS, NOT_SCORED, NO_CLAIM, STANCES, claimColour, claimName } f
 import { link } from "../view.js";
 
 const { a, article, bdi, button, div, p, small, span, time } = tags;
+const ADDRESSEES = /^(?:@[\w.@-]+ +)*/;
+const MANY_ADDRESSEES = 120; // characters
 const URLS = /(https?:\/\/[^\s<>"]*[^\s<>".,:;!?)\]'…])/i;
 
 /** Hateful text is blurred, and hidden from screen readers, until it is asked for. */
 export function wording(text, isHateful) {
+  // A reply can open with fifty handles, which would bury what it says.
+  const [handles] = text.match(ADDRESSEES);
+  const long = handles.length > MANY_ADDRESSEES && { className: "addressees many", title: handles };
   const linked = () =>
     p(
       { dir: "auto" },
-      text.split(URLS).map((piece, n) => (n % 2 && outside(piece, piece)) || piece),
+      handles && span(long || { className: "addressees" }, handles),
+      text
+        .slice(handles.length)
+        .split(URLS)
+        .map((piece, n) => (n % 2 && outside(piece, piece)) || piece),
     );
   const place = div({ className: "wording" });
   const reveal = () => {
@@ -47,7 +56,8 @@ export function labelTags({
 
 export function postCard(post, ...more) {
   const { author, author_id: id, platform, created_at: dateTime, review } = post;
-  const account = `${platform ?? ""}:${id ?? author?.toLowerCase()}`;
+  // As the store names it, which lowers only ASCII.
+  const account = `${platform ?? ""}:${id ?? author?.replace(/[A-Z]/g, (letter) => letter.toLowerCase())}`;
   const name = bdi(author ? `@${author}` : (id ?? "Unknown account"));
   const reach = [post.likes && counted(post.likes, "like"), post.reposts && counted(post.reposts, "repost")];
   const reviewed = review && [review.contrarian == null && tag("Claim unclear"), labelTags(review)];

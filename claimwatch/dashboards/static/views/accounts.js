@@ -7,9 +7,10 @@ const TOP = 50;
 
 export const accounts = (scene) => mostActive(scene, {}, TOP);
 
-export function mostActive(scene, days, top) {
+export function mostActive(scene, days, top, scope) {
   const draw = (found) => {
-    if (!found.length) return message("None of these posts names its account.");
+    if (!found.length) return message("No such post names its account.");
+    if (found.length === top && found[0].posts === 1) return message("No account posted more than once.");
     const row = ({ id: account, author, posts, distinct_texts, active_days, contrarian, contrarian_share, claims }) => {
       const [claim, times] = Object.entries(claims)[0] ?? [];
       return [
@@ -31,10 +32,8 @@ export function mostActive(scene, days, top) {
   };
   return card(
     { id: "accounts" },
-    "Most active accounts",
-    note(
-      "Many posts and few distinct texts suggest automation, but do not prove it. An outlier is judged over the whole dataset.",
-    ),
+    [["Most active accounts", scope && tags.small(scope)]],
+    note("Many posts and few distinct texts suggest automation, but do not prove it."),
     scene.panel(() => scene.askLater("accounts", { ...scene.selection, ...days, top }), draw),
   );
 }

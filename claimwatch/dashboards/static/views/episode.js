@@ -2,8 +2,8 @@
 
 import { send } from "../api.js";
 import { MOST_DAYS_BY_HOUR, Timelines, inContext, modelsOf } from "../charts/timelines.js";
-import { bar, card, message, note, outside, table, tags } from "../dom.js";
-import { addDays, capital, count, counted, daysIn, percent, rangeName, signed } from "../format.js";
+import { bar, card, message, note, notice, outside, table, tags } from "../dom.js";
+import { addDays, capital, count, counted, daysIn, hourAndMinute, percent, rangeName, signed } from "../format.js";
 import { claimColour, claimName, taxonomy } from "../names.js";
 import { figure, mixedBaseline, mixedModels, opens } from "../parts/numbers.js";
 import { wording } from "../parts/post.js";
@@ -38,7 +38,12 @@ function story(scene, route, episode) {
     null,
     div(
       div({ className: "labels" }, h2(episodeName(episode)), episodeTags(episode)),
-      p(!episode.is_gap && b("At its peak: "), `${episode.summary}.`),
+      episode.is_gap
+        ? p(`${episode.summary}.`)
+        : ul(
+            { className: "peaks" },
+            ["At its peak", ...episode.summary.split("; ")].map((peak) => li(capital(peak))),
+          ),
     ),
     div(
       { className: "actions" },
@@ -63,12 +68,23 @@ function story(scene, route, episode) {
       scene.askLater(`${route}/explanation`, scene.dataset),
       scene.ask("total", { ...scene.dataset, ...days }),
     ]);
+  const caveats = [
+    episode.step === "hour" && `An audit and a bulletin are of the whole of ${rangeName(days)}, not only these hours. `,
+    episode.is_open && [
+      `The episode is still open, and only its charts have moved since ${hourAndMinute(new Date())}. `,
+      a({ href: link({}) }, "Refresh the rest"),
+    ],
+  ].filter(Boolean);
   const place = div({ id: "explanation", className: "panel stack" });
   scene.panel(load, (found) => explanation(scene, route, episode, ...found), { place });
-  return [head, mixed, pair, place, mostActive(scene, days, SHOWN)];
+  const accounts = mostActive(scene, days, SHOWN, scopeOf(episode));
+  return [head, caveats.length > 0 && notice("", caveats), mixed, pair, place, accounts];
 }
 
-/** Filters go by whole days, so the numbers that open posts are the days', for an episode of hours too. */
+/** What must stand beside anything that is counted by whole days, in an episode of hours. */
+const scopeOf = ({ step, first, last }) => step === "hour" && `in the whole of ${rangeName({ from: first, to: last })}`;
+
+/** No filter picks several hours, so the numbers of such an episode open no posts. */
 function explanation(scene, route, episode, { explanation: found, hateful_texts: hateful }, ofDays) {
   if (!found.posts) return card({}, null, message("The posts of this episode are no longer held."));
   const days = { from: episode.first, to: episode.last };
@@ -88,6 +104,7 @@ function explanation(scene, route, episode, { explanation: found, hateful_texts:
       card({}, title, table([heading, "Posts", "Accounts", "Contrarian"], rows.slice(0, SHOWN).map(row), "ruled"))
     );
   };
+  const rising = (title, words, filter) => card({}, [[title, small(scopeOf(episode))]], wordTable(words, filter));
   const share = percent(found.contrarian_share);
   // No filter counts mentions exactly as the explanation does, so this is offered as a search.
   const mentioned = (name) => [
@@ -105,7 +122,7 @@ function explanation(scene, route, episode, { explanation: found, hateful_texts:
           "Posts",
           isWhole ? opens(found.posts, days) : count(found.posts),
           found.expected_posts != null && `${count(found.expected_posts)} at the usual rate`,
-          !isWhole && [opens(ofDays.posts, days), " in the whole of these days"],
+          !isWhole && [opens(ofDays.posts, days), ` ${scopeOf(episode)}`],
         ),
         figure(
           "Contrarian share",
@@ -113,8 +130,8 @@ function explanation(scene, route, episode, { explanation: found, hateful_texts:
           `${percent(found.baseline_contrarian_share)} in the baseline`,
           "The model's estimate",
         ),
-        few(found.excess, "Posts above usual"),
-        few(found.contrarian_excess, "Contrarian above usual"),
+        few(found.excess, "Excess posts"),
+        few(found.contrarian_excess, "Excess contrarian"),
         figure(
           "Baseline",
           counted(baseline.length, "day"),
@@ -122,19 +139,11 @@ function explanation(scene, route, episode, { explanation: found, hateful_texts:
         ),
       ),
     ),
+    div({ className: "pair" }, trigger(scene, route, episode, found.trigger), shifts(found.claims, days, isWhole)),
     div(
       { className: "pair" },
-      trigger(scene, route, episode, found.trigger),
-      shifts(found.claims, days, ofDays, isWhole),
-    ),
-    div(
-      { className: "pair" },
-      card({ id: "words" }, [["Rising words", small("in all posts of these days")]], wordTable(found.words, days)),
-      card(
-        {},
-        [["Rising words", small("in contrarian posts")]],
-        wordTable(found.contrarian_words, { ...days, contrarian: true }),
-      ),
+      rising("Rising words", found.words, days),
+      rising("Rising in contrarian posts", found.contrarian_words, { ...days, contrarian: true }),
     ),
     div(
       { className: "pair" },
@@ -190,20 +199,20 @@ function trigger(scene, route, episode, suggested) {
   );
 }
 
-function shifts(claims, days, ofDays, isWhole) {
+function shifts(claims, days, isWhole) {
   const moved = claims
     .toSorted((x, y) => Math.abs(y.points) - Math.abs(x.points))
     .slice(0, 6)
     .sort((x, y) => y.points - x.points);
-  const row = ({ claim, share, baseline_share: before, points }) => [
-    bar(claimColour(claim), share, opens(ofDays.claims[claim], { ...days, claim }, claimName(claim))),
-    count(ofDays.claims[claim]),
+  const row = ({ claim, posts, share, baseline_share: before, points }) => [
+    bar(claimColour(claim), share, opens(isWhole && posts, { ...days, claim }, claimName(claim))),
+    count(posts),
     percent(before),
     percent(share),
     signed(points),
   ];
   const body = moved.length
-    ? table(["Claim", isWhole ? "Posts" : "In these days", "Before", "Now", "Points"], moved.map(row), "ranked")
+    ? table(["Claim", "Posts", "Before", "Now", "Points"], moved.map(row), "ranked")
     : message("Nothing to compare.");
   return card({ id: "shifts" }, [["Claims that shifted", small("as shares of contrarian posts")]], body);
 }

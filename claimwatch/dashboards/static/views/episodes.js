@@ -38,7 +38,7 @@ export function episodes(scene) {
       found.length
         ? ul(
             { className: "episodes" },
-            found.map((episode) => episodeRow(episode)),
+            found.map((episode) => episodeRow(episode, wantsGaps ? 0 : Infinity)),
           )
         : message(none);
     return card({}, title, note(explained), scene.panel(load, draw, { live: true }));

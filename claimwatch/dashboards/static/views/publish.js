@@ -40,7 +40,9 @@ export function publish(scene) {
       a({ href: link({ view: "audit" }) }, "Audit these days"),
     );
   return [
-    scene.hasShare && scene.panel(() => scene.ask("corrected", scene.selection), unaudited, { place: div() }),
+    scene.view.hour && notice("", "The export is of the picked hours, but a bulletin is always of whole days."),
+    scene.hasShare &&
+      scene.panel(() => scene.ask("corrected", { ...scene.selection, hour: null }), unaudited, { place: div() }),
     scene.panel(() => scene.ask("total", scene.selection), draw, { place: div({ className: "panel stack" }) }),
   ];
 }
