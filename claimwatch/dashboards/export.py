@@ -8,24 +8,19 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
 
 from claimwatch.analytics.posts import COLUMNS
+from claimwatch.dashboards import workbook
 from claimwatch.times import date_text
 
 Pages = Iterable[list[dict[str, Any]]]
 
 # Some spreadsheets take the full-width signs for the plain ones.
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
-_ROWS_A_SHEET = 1_048_575  # Excel's limit, less the header
-_WIDTHS = {"id": 22, "created_at": 20, "observed_at": 20, "author": 18, "text": 80}
-_BYTES_A_CHUNK = 1 << 20
 _ARROW_TYPES = {
     str: pa.string(),
     float: pa.float64(),
@@ -80,51 +75,6 @@ def _parquet(pages: Pages, _: Path) -> Iterator[bytes]:
     yield sink.getvalue()
 
 
-def _excel(pages: Pages, scratch: Path) -> Iterator[bytes]:
-    """A workbook is zipped at its end, so until then its chunks are empty."""
-    options = {
-        "constant_memory": True,
-        "use_zip64": True,
-        "remove_timezone": True,
-        "default_date_format": "yyyy-mm-dd hh:mm:ss",
-    }
-    with TemporaryDirectory(prefix=".claimwatch-", dir=scratch) as folder:
-        book = xlsxwriter.Workbook(path := Path(folder, "posts.xlsx"), options | {"tmpdir": folder})
-        sheet, row = _new_sheet(book), 0
-        for page in pages:
-            for post in page:
-                if row == _ROWS_A_SHEET:
-                    sheet, row = _new_sheet(book), 0
-                row += 1
-                _write_row(sheet, row, post)
-            yield b""
-        try:
-            book.close()
-        except FileCreateError as error:
-            raise OSError(str(error)) from error
-        with path.open("rb") as file:
-            yield from iter(lambda: file.read(_BYTES_A_CHUNK), b"")
-
-
-def _new_sheet(book: Any) -> Any:
-    sheet = book.add_worksheet()
-    for column, name in enumerate(COLUMNS):
-        sheet.set_column(column, column, _WIDTHS.get(name, 13))
-    sheet.write_row(0, 0, COLUMNS, book.add_format({"bold": True}))
-    sheet.freeze_panes(1, 0)
-    return sheet
-
-
-def _write_row(sheet: Any, row: int, post: Mapping[str, Any]) -> None:
-    for column, name in enumerate(COLUMNS):
-        if isinstance(value := post[name], list):
-            value = " ".join(value) or None
-        if isinstance(value, str):
-            sheet.write_string(row, column, value)  # `write` takes some for formulas or links
-        elif value is not None:
-            sheet.write(row, column, value)
-
-
 @dataclass(frozen=True)
 class Format:
     media_type: str
@@ -134,7 +84,9 @@ class Format:
 
 FORMATS = {
     "csv": Format("text/csv; charset=utf-8", lambda pages, _: _csv(COLUMNS, pages)),
-    "xlsx": Format("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", _excel),
+    "xlsx": Format(
+        "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", workbook.chunks
+    ),
     "jsonl": Format("application/x-ndjson", _json_lines),
     "parquet": Format("application/vnd.apache.parquet", _parquet),
 }

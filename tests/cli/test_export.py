@@ -6,6 +6,7 @@ from dataclasses import fields
 from datetime import datetime
 
 import openpyxl
+import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
@@ -13,7 +14,7 @@ from claimwatch.analytics import posts
 from claimwatch.analytics.selection import Selection
 from claimwatch.cli import saving
 from claimwatch.cli.commands import export as exporting
-from claimwatch.dashboards import export
+from claimwatch.dashboards import export, workbook
 from claimwatch.errors import UserError
 from tests.in_process import command
 from tests.invented import labelled, post, put
@@ -28,7 +29,7 @@ def written(kind, pages, folder):
 
 def test_ids_and_text_stay_text_in_every_format(store, tmp_path, monkeypatch):
     monkeypatch.setattr(posts, "_POSTS_A_PAGE", 3)
-    monkeypatch.setattr(export, "_ROWS_A_SHEET", 5)
+    monkeypatch.setattr(workbook, "_ROWS_A_SHEET", 5)
     put(store, [post(text, f"2022-06-01T12:0{n}", id=ID) for n, text in enumerate(TEXTS)])
     pages = list(posts.pages(store, Selection("default")))
     files = {kind: written(kind, pages, tmp_path) for kind in export.FORMATS}
@@ -45,6 +46,18 @@ def test_ids_and_text_stay_text_in_every_format(store, tmp_path, monkeypatch):
     assert (rows[0]["contrarian"], rows[0]["likes"]) == ("false", "")
     assert pq.read_table(files["parquet"])["text"].to_pylist() == TEXTS
     assert [json.loads(line)["text"] for line in files["jsonl"]] == TEXTS
+
+
+def test_a_workbook_keeps_awkward_text_and_types_within_excels_limits(tmp_path, monkeypatch):
+    texts = [" a\r\n\tb & é ", "\x00\x1b\uffff", "_x0041_ _x0041\x01", "\U0001f525" * 20_000]
+    blank = dict.fromkeys(posts.COLUMNS)
+    typed = {"likes": 0, "hate": False, "p_contrarian": 1e-05, "links": ["a", "b"], "hashtags": []}
+    monkeypatch.setattr(workbook, "_BYTES_A_SHEET", 50_000)
+    file = written("xlsx", [[blank | {"text": text} for text in texts], [blank | typed]], tmp_path)
+    _, *rows = pd.read_excel(file, engine="calamine", header=None).to_numpy()
+    assert [row[3] for row in rows] == [*texts[:3], "\U0001f525" * 16_383]
+    last = dict(zip(*openpyxl.load_workbook(file).worksheets[1].values, strict=True))
+    assert last == blank | typed | {"links": "a b", "hashtags": None}
 
 
 @pytest.mark.parametrize("kind", export.FORMATS)
