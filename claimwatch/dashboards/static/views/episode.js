@@ -42,7 +42,7 @@ function story(scene, route, episode) {
         ? p(`${episode.summary}.`)
         : ul(
             { className: "peaks" },
-            ["At its peak", ...episode.summary.split("; ")].map((peak) => li(capital(peak))),
+            ["When each was furthest above the expected", ...episode.summary.split("; ")].map((peak) => li(capital(peak))),
           ),
     ),
     div(

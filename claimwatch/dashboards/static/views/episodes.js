@@ -44,7 +44,7 @@ export function episodes(scene) {
     return card({}, title, note(explained), scene.panel(load, draw, { live: true }));
   };
   const spikes =
-    "Volume or a share rose far above what the days before would lead one to expect. The figures are those of the peak.";
+    "Volume or a share rose far above what the days before would lead one to expect. Each figure is from when it was furthest above.";
   return [
     new Timelines(scene, { days: scene.picked }).card("volume"),
     div(
