@@ -17,7 +17,8 @@ Samples = NDArray[np.float32]
 _WINDOW = 30 * RATE  # all that Whisper hears at once
 _BREATH = RATE // 5
 _LATEST_BREATHS = 30  # a window ends at the quietest of these, so as not to cut a word
-_VOICE = {"threshold": 0.35, "min_silence_duration_ms": 3000, "speech_pad_ms": 400}
+_VOICE = {"threshold": 0.35, "speech_pad_ms": 400}
+_PAUSE = 3 * RATE  # Whisper hears across a shorter one
 # Whisper's own tests for a window with no speech, and for one where it repeats itself.
 _DOUBTS = {
     "no_speech_threshold": 0.6,
@@ -60,8 +61,14 @@ def _voices(
     detector = silero_vad.load_silero_vad(onnx=True)
     passed = 0
     for window in windows(sound):
+        # Joined here, since the detector's own setting for a pause lets every blip through.
+        stretches: list[list[int]] = []
         for span in silero_vad.get_speech_timestamps(torch.tensor(window), detector, **_VOICE):
-            yield (passed + span["start"]) / RATE, window[span["start"] : span["end"]]
+            if stretches and span["start"] - stretches[-1][1] < _PAUSE:
+                stretches[-1][1] = span["end"]
+            else:
+                stretches.append([span["start"], span["end"]])
+        yield from (((passed + first) / RATE, window[first:last]) for first, last in stretches)
         passed += len(window)
         on_second(passed // RATE)
 
