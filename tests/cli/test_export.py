@@ -6,9 +6,9 @@ from dataclasses import fields
 from datetime import datetime
 
 import openpyxl
-import pandas as pd
 import pyarrow.parquet as pq
 import pytest
+from python_calamine import CalamineWorkbook
 
 from claimwatch.analytics import posts
 from claimwatch.analytics.selection import Selection
@@ -54,7 +54,8 @@ def test_a_workbook_keeps_awkward_text_and_types_within_excels_limits(tmp_path, 
     typed = {"likes": 0, "hate": False, "p_contrarian": 1e-05, "links": ["a", "b"], "hashtags": []}
     monkeypatch.setattr(workbook, "_BYTES_A_SHEET", 50_000)
     file = written("xlsx", [[blank | {"text": text} for text in texts], [blank | typed]], tmp_path)
-    _, *rows = pd.read_excel(file, engine="calamine", header=None).to_numpy()
+    book = CalamineWorkbook.from_filelike(file)
+    _, *rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert [row[3] for row in rows] == [*texts[:3], "\U0001f525" * 16_383]
     last = dict(zip(*openpyxl.load_workbook(file).worksheets[1].values, strict=True))
     assert last == blank | typed | {"links": "a b", "hashtags": None}

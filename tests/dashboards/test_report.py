@@ -9,7 +9,7 @@ from claimwatch.analytics.audit import sample
 from claimwatch.analytics.reviews.review import Review, save
 from claimwatch.analytics.selection import Selection
 from claimwatch.classifiers import catalogue
-from claimwatch.classifiers.evaluation import Score
+from claimwatch.classifiers.catalogue import Score
 from claimwatch.dashboards.rebuttals import described_claims
 from claimwatch.dashboards.report import bulletin, wording
 from claimwatch.dashboards.report.names import anonymiser, readable
@@ -38,8 +38,12 @@ def test_a_storm_is_reported_against_the_days_before_and_corrected_by_an_audit(s
         for n in range(39)
     ]
     put(store, [*quiet, *rush, post("Hi", f"{storm}T12:00", author="gale77")])
-    rate = {"set": "waterloo", "labelled_by": "people", "task": "detection", "rows": 900}
-    scores = [Score(**rate, measure="recall", value=0.8, low=0.7, high=0.85)]
+    scores = [
+        Score("cards", "people", "taxonomy", "f1", 0.1, 12),
+        Score("cards", "people", "taxonomy", "macro_f1", 0.61, 800),
+        Score("waterloo", "people", "detection", "recall", 0.8, 900, 0.7, 0.85),
+        Score("waterloo", "people", "probability", "unscored", 0.5, 900),
+    ]
     monkeypatch.setattr(catalogue, "published_scores", {"test": scores}.get)
 
     html = bulletin(store, day := Selection("default", storm, storm))
@@ -50,7 +54,9 @@ def test_a_storm_is_reported_against_the_days_before_and_corrected_by_an_audit(s
     assert "Extreme weather is not linked 39 86.7% 0.0% +86.7" in words(html, "#claims td")
     assert "natural event" in words(html, ".spell")
     assert "hurricanes 39 new" in words(html, "#words td")
-    assert "20%15% to 30%" in words(html, ".rates td")
+    rates = words(html, ".rates td").replace("\u2013", "-")
+    assert "2018900 texts, labelled by people - 20%15% to 30% - - Which claim" in rates
+    assert rates.endswith("800 texts, labelled by people - - - 0.61")
     assert len(LexborHTMLParser(html).css("circle")) == 26
     assert "gale77" not in html
 
@@ -85,9 +91,12 @@ def test_posts_stay_text_and_names_appear_only_when_asked_for(store, tmp_path):
 
 def test_names_are_found_in_every_form_but_ordinary_words_stay(store):
     authors = ["sky_watcher9", "iceberg", "cop27", "frostyfern.example.org"]
-    put(store, [post(author=name) for name in authors] + [post("At #COP27") for _ in range(20)])
+    put(store, [post(author=name) for name in authors] + [post("At #COP27") for _ in range(100)])
     cases = {
-        "RT @a_b: @c.bsky.social ask @d@e.example or \uff20f @g": "ask [account] or [accounts]",
+        "RT @a_b: @c.bsky.social ask @d@e.example or \uff20f @g": (
+            "RT [account]: [account] ask [account] or [accounts]"
+        ),
+        "@someone is a liar, says u/another": "[account] is a liar, says [account]",
         "to h.i@j.example, did:plc:abc or k.bsky.social": "to [account], [account] or [account]",
         "see x.com/someone/status/1 and HTTPS://t.example/@l": "see [link] and [link]",
         "#Sky_Watcher9's and FrostyFern too": "#[account]'s and [account] too",
@@ -96,6 +105,16 @@ def test_names_are_found_in_every_form_but_ordinary_words_stay(store):
     }
     anonymise = anonymiser(store, ALL, texts := [readable(text) for text in cases])
     assert list(map(anonymise, texts)) == list(cases.values())
+
+
+def test_no_word_that_rose_is_a_piece_of_a_name(store):
+    said = "storm_chaser, #FrostyFern88, hi@wobblegob, quibble.bsky.social, HTTPS://X.COM/Blorp/1"
+    quiet = [post(f"Note {n}", f"2022-06-0{1 + n // 60}T{n % 24:02}:00") for n in range(480)]
+    rush = [post(f"Hurricanes: {said}", "2022-06-08T12:00") for _ in range(40)]
+    put(store, [*quiet, *rush, post(author="storm_chaser"), post(author="FrostyFern88")])
+    day = Selection("default", *[date(2022, 6, 8)] * 2)
+    assert "blorp" in words(bulletin(store, day, names=True), "#words bdi")
+    assert words(bulletin(store, day), "#words bdi") == "hi hurricanes"
 
 
 def test_reviewers_overrule_examples_and_a_hateful_one_is_folded_away(store):

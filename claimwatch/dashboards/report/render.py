@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from collections.abc import Callable
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -13,12 +14,12 @@ from claimwatch.analytics.selection import Selection
 from claimwatch.analytics.totals import mixed_models
 from claimwatch.analytics.words import Spike
 from claimwatch.classifiers import catalogue
-from claimwatch.classifiers.evaluation import Score
+from claimwatch.classifiers.catalogue import Score
 from claimwatch.classifiers.taxonomy import CLAIMS, FAMILIES
 from claimwatch.dashboards.rebuttals import described_claims
 from claimwatch.dashboards.report import charts, wording
 from claimwatch.dashboards.report.findings import Findings, findings
-from claimwatch.dashboards.report.names import anonymiser, readable
+from claimwatch.dashboards.report.names import anonymiser, is_name, readable, uses
 from claimwatch.store.connection import Store
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -49,15 +50,14 @@ def bulletin(
     """The HTML. Without `names` it holds no account's name and no link to a post."""
     found = findings(store, selection)
     filters = wording.filters(found.selection, names)
-    texts = [*filters, *_texts(found)]
-    hide = str if names else anonymiser(store, found.selection, map(_start, texts))
+    hide, named = (str, set()) if names else _without_names(store, found, filters)
 
     def quote(text: str) -> str:
         shown = hide(_start(text))
         return shown if len(shown) <= _LONGEST_QUOTE else f"{shown[:_LONGEST_QUOTE]}\u2026"
 
     def nameless(spikes: list[Spike]) -> list[Spike]:
-        return [spike for spike in spikes if hide(spike.term) == spike.term]
+        return [spike for spike in spikes if spike.term not in named]
 
     models = found.total.models or []
     style = (_TEMPLATES / "bulletin.css").read_text("utf-8")
@@ -86,23 +86,34 @@ def _start(text: str) -> str:
     return readable(text)[: 5 * _LONGEST_QUOTE]
 
 
-def _texts(found: Findings) -> list[str]:
-    """All in the bulletin that a post, or an analyst's note, could put a name into."""
-    spikes = found.words + found.contrarian_words
+def _without_names(
+    store: Store, found: Findings, filters: list[str]
+) -> tuple[Callable[[str], str], set[str]]:
+    """What takes the names out of the bulletin's texts, and those of its terms that are names."""
+    spikes, days = found.words + found.contrarian_words, [found.first, found.last]
     for spell in found.spells:
         if spell.explanation:
             spikes += spell.explanation.words + spell.explanation.contrarian_words
-    return [
+            days += spell.entry.episode.days
+    period, terms = found.selection.between(min(days), max(days)), {each.term for each in spikes}
+    used = {term: list(map(_start, texts)) for term, texts in uses(store, period, terms).items()}
+    texts = [
+        *filters,
         *(example.text for example in found.examples),
         *(spell.entry.note for spell in found.spells),
-        *(spike.term for spike in spikes),
+        *terms,
+        *(text for some in used.values() for text in some),
     ]
+    hide = anonymiser(store, period, map(_start, texts))
+    return hide, {term for term in terms if is_name(term, used.get(term, []), hide)}
 
 
 def _error_rates(model: str) -> dict[str, dict[str, Score]]:
-    """By test set and measure."""
-    rates: dict[str, dict[str, Score]] = {}
+    """By test and measure. Scores of one class, or of part of a set, have other names."""
+    rates: dict[str, dict[str, Score]] = {name: {} for name in wording.TESTS.values()}
     for score in catalogue.published_scores(model):
-        if score.task == "detection" and score.set in wording.TEST_SETS:
-            rates.setdefault(score.set, {})[score.measure] = score
-    return {name: rates[name] for name in wording.TEST_SETS if name in rates}
+        if (
+            test := wording.TESTS.get((score.task, score.set))
+        ) and score.measure in wording.MEASURES:
+            rates[test][score.measure] = score
+    return {test: scores for test, scores in rates.items() if scores}

@@ -5,7 +5,7 @@ from datetime import date
 
 from claimwatch.analytics.selection import Selection
 from claimwatch.analytics.words import Spike
-from claimwatch.classifiers.evaluation import Score
+from claimwatch.classifiers.catalogue import Score
 from claimwatch.classifiers.taxonomy import CLAIMS, FAMILIES
 
 _FLAGS = {
@@ -16,11 +16,19 @@ _FLAGS = {
     "outliers": ("unusually active accounts only", "no unusually active accounts"),
 }
 PLATFORMS = {"x": "X", "bluesky": "Bluesky", "mastodon": "Mastodon"}
-TEST_SETS = {
-    "model_labelled_2022": "Climate tweets from 2022",
-    "waterloo": "Climate tweets from 2015 to 2018",
-    "cards": "Paragraphs from contrarian sites",
+# By task and set. Only the model-labelled one was sampled as a monitor meets posts.
+TESTS = {
+    ("detection", "model_labelled_2022"): "Contrarian, in tweets of 2021 and 2022",
+    ("detection", "expert_tweets"): "Contrarian, in excerpts of contrarian tweets",
+    ("detection", "waterloo"): "Contrarian, in tweets of 2015 to 2018",
+    ("detection", "cards"): "Contrarian, in paragraphs from contrarian sites",
+    ("detection", "gwsd"): "Contrarian, in sentences from the news",
+    ("hate", "model_labelled_2022"): "Hateful, in tweets of 2021 and 2022",
+    ("hate", "olid"): "Hateful, in tweets on any topic",
+    ("taxonomy", "model_labelled_2022"): "Which claim, in tweets of 2021 and 2022",
+    ("taxonomy", "cards"): "Which claim, in paragraphs from contrarian sites",
 }
+MEASURES = ("precision", "recall", "share_error", "macro_f1")
 UNSCORED = {"language": "not in English", "off_topic": "off topic", "empty": "without words"}
 
 
