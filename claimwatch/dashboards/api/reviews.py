@@ -31,11 +31,11 @@ _FIELDS: dict[str, Any] = {
 Post = create_model("Post", **_FIELDS)
 
 
-class ListedPost(Post):  # type: ignore[valid-type,misc]
+class ListedPost(Post):
     review: review.Review | None
 
 
-class WaitingPost(Post):  # type: ignore[valid-type,misc]
+class WaitingPost(Post):
     copies: int
 
 
