@@ -19,6 +19,7 @@ from claimwatch.times import storable_range
 
 LONGEST_VALUE = 500
 MOST_WORDS = 20
+MOST_HOURS = 366 * 24
 
 _EPOCH = date(1970, 1, 1).toordinal()
 _CHOICES = {
@@ -36,8 +37,8 @@ _ACCOUNTS = """(
 # Each filter as a condition on `current_posts`, and on `label_counts` where that can answer it.
 _CONDITIONS: dict[str, tuple[str, str | None]] = {
     "hour": (
-        "toUnixTimestamp(toStartOfHour(counted_at)) = %(hour)s",
-        "toUnixTimestamp(hour) = %(hour)s",
+        "toUnixTimestamp(toStartOfHour(counted_at)) BETWEEN %(hour)s AND %(last_hour)s",
+        "toUnixTimestamp(hour) BETWEEN %(hour)s AND %(last_hour)s",
     ),
     "platform": ("platform = %(platform)s",) * 2,
     "model": ("model = %(model)s",) * 2,
@@ -58,6 +59,7 @@ _CONDITIONS: dict[str, tuple[str, str | None]] = {
         " OR (NOT %(is_id)s AND lowerUTF8(author) = lowerUTF8(%(account)s)))",
         None,
     ),
+    "mention": ("has(mentions, %(mention)s)", None),
     "search": ("positionCaseInsensitiveUTF8(text, %(search)s) > 0", None),
     "outliers": (f"({ACCOUNT} IN ({OUTLIERS})) = %(outliers)s", None),
 }
@@ -76,6 +78,7 @@ class Selection:
     last: date | None = None
     _: KW_ONLY
     hour: datetime | None = None  # any moment in it; UTC if it has no zone
+    hours: int = 1  # in a row, of which `hour` is the first
     platform: str | None = None
     model: str | None = None  # a version, as in `Figures.models`
     claim: str | None = None  # "5_2", the family "5", or "0_0"
@@ -86,6 +89,7 @@ class Selection:
     hate_target: str | None = None
     words: tuple[str, ...] = ()  # terms, as `words` lists them
     account: str | None = None  # an `Account.id`, a handle, or the platform's id for it
+    mention: str | None = None  # a handle that the text names with an @
     search: str | None = None  # anywhere in the text, in any case
     reposts: bool | None = None
     # Judged over the whole dataset, so that narrowing the days cannot change who is one.
@@ -96,6 +100,8 @@ class Selection:
         for name, choices in _CHOICES.items():
             if (value := getattr(self, name)) and value not in choices:
                 raise UserError(f"{name} must be one of: {', '.join(choices)}.")
+        if not 1 <= self.hours <= (MOST_HOURS if self.hour else 1):
+            raise UserError(f"hours goes with hour, and is from 1 to {MOST_HOURS:,}.")
         if len(self.words) > MOST_WORDS:
             raise UserError(f"A filter can have at most {MOST_WORDS} words.")
         for text in (*vars(self).values(), *self.words):
@@ -134,11 +140,13 @@ class Selection:
         if self.hour:
             seconds = int(self.hour.replace(tzinfo=self.hour.tzinfo or UTC).timestamp())
             values["hour"] = seconds - seconds % 3600
-            day = date.fromordinal(min(max(_EPOCH + seconds // 86_400, 1), date.max.toordinal()))
-            day, _ = storable_range(day, day)
-            first, last = max(first, day), min(last, day)
+            values["last_hour"] = values["hour"] + 3600 * (self.hours - 1)
+            start, end = storable_range(_day_of(values["hour"]), _day_of(values["last_hour"]))
+            first, last = max(first, start), min(last, end)
         if self.words:
             values["words"] = [word.strip().lower() for word in self.words]
+        if self.mention:
+            values["mention"] = self.mention.removeprefix("@").lower()
         if self.account:
             values["account"] = self.account.removeprefix("@") or self.account
             values["is_id"] = ":" in self.account
@@ -146,4 +154,8 @@ class Selection:
 
     def between(self, first: date | None, last: date | None) -> "Selection":
         """The same filters on other days."""
-        return replace(self, first=first, last=last, hour=None)
+        return replace(self, first=first, last=last, hour=None, hours=1)
+
+
+def _day_of(seconds: int) -> date:
+    return date.fromordinal(min(max(_EPOCH + seconds // 86_400, 1), date.max.toordinal()))

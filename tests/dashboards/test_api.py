@@ -40,6 +40,9 @@ def test_a_filter_gives_one_count_in_the_total_the_list_and_the_export(client, s
         ("search=IDIOT&account=@heckler&hate=true&hate_target=community", 6),
         ("word=cyclone&word=lands&contrarian=false&stance=neutral&model=test", 48),
         ("hour=2022-06-22T08:00:00Z&scored=true&outliers=false", 5),
+        ("hour=2022-06-21T22:59&hours=4", 11),
+        ("hour=2022-06-22T09:00&hours=3&mention=@Coast", 3),
+        ("mention=coas", 0),
     ]:
         counts = (
             client.get(f"/api/total?{query}").json()["posts"],
@@ -70,6 +73,7 @@ def test_bad_requests_are_told_what_is_wrong(client):
         ("daily?dataset=it's %25(x)s", 404, "'it's %(x)s' has no posts"),
         (f"daily?dataset={'x' * 65}", 422, "dataset: "),
         ("posts?claim=9", 422, "claim must be one of"),
+        ("posts?hours=2", 422, "goes with hour"),
         ("posts?offset=10001", 422, "offset: "),
         ("words?top=0", 422, "top: "),
         ("export?format=pdf", 422, "format: "),
@@ -91,6 +95,11 @@ def test_an_archives_episodes_follow_its_posts_and_say_which_texts_are_hateful(c
     assert client.get("/api/episodes/2022-06-22/explanation").json()["hateful_texts"] == [INSULT]
     put(store, [post(at="2022-06-28T12:00")])
     assert listed() == ["2022-06-26-gap", "2022-06-22"]
+
+
+def test_a_bulletin_does_not_name_the_account_of_a_filter(client):
+    bulletin = client.get(f"/api/report?{STORM}&mention=coast").text
+    assert "mentioning one account" in bulletin and "@coast" not in bulletin
 
 
 def test_reviews_are_checked_signed_and_exported_as_text(store, monkeypatch):

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from fastapi import Depends, HTTPException, Query, Request
 from pydantic import BeforeValidator, WithJsonSchema
 
-from claimwatch.analytics.selection import LONGEST_VALUE, MOST_WORDS, Selection
+from claimwatch.analytics.selection import LONGEST_VALUE, MOST_HOURS, MOST_WORDS, Selection
 from claimwatch.classifiers.taxonomy import CLAIMS, FAMILIES, HATE_TARGETS, NO_CLAIM, STANCES
 from claimwatch.store.connection import Store
 
@@ -82,6 +82,7 @@ async def _selection(
     first: Annotated[IsoDay | None, Query(alias="from", description="The first day.")] = None,
     last: Annotated[IsoDay | None, Query(alias="to", description="The last day.")] = None,
     hour: Annotated[_Moment | None, Query(description="Any moment in one hour.")] = None,
+    hours: Annotated[int, Query(ge=1, le=MOST_HOURS, description="How many, from `hour` on.")] = 1,
     search: Annotated[str | None, _text("Anywhere in the text, in any case.")] = None,
     platform: Annotated[str | None, _text("As `/api/platforms` names it.")] = None,
     claim: Annotated[_Claims | None, Query(description="A claim, or a family.")] = None,
@@ -90,6 +91,7 @@ async def _selection(
         Query(alias="word", max_length=MOST_WORDS, description="A term of `/api/words`."),
     ] = None,
     account: Annotated[str | None, _text("An `id` of `/api/accounts`, or a handle.")] = None,
+    mention: Annotated[str | None, _text("A handle that the text names with an @.")] = None,
     stance: Stance | None = None,
     hate_target: HateTarget | None = None,
     model: Annotated[str | None, _text("The version of the model that labelled it.")] = None,

@@ -110,6 +110,8 @@ def _filter(name: str, value: object, names: bool) -> str:
         return _FLAGS[name][not value]
     if name == "account" and not names:
         return "one account"
+    if name == "mention":
+        return f"mentioning @{value}" if names else "mentioning one account"
     if name == "claim":
         claim = (FAMILIES | CLAIMS).get(str(value))
         return f"the claim \u201c{claim}\u201d" if claim else "no contrarian posts"

@@ -2,7 +2,7 @@
 
 import { get } from "./api.js";
 import { fill, find, tags } from "./dom.js";
-import { pointName } from "./format.js";
+import { hoursName } from "./format.js";
 import { NO_CLAIM, claimName, claimsOf, taxonomy } from "./names.js";
 import { FILTERS, READS, currentView, go, link } from "./view.js";
 
@@ -12,9 +12,13 @@ const flag = (yes, no) => (value) => [{ true: yes, false: no }[value] ?? value];
 const named = (name) => (value) => [span(name), bdi(value)];
 // The filters that have no control of their own: a click on a number sets them.
 const CHIPS = {
-  hour: (value) => named("Hour")(value.endsWith("Z") && Date.parse(value) ? pointName({ start: value }) : value),
+  hour: (value, { hours }) => {
+    const end = new Date(Date.parse(value) + (hours ?? 1) * 3_600_000);
+    return named("Time")(value.endsWith("Z") && end.getTime() ? hoursName(value, end) : value);
+  },
   word: named("Word"),
   account: named("Account"),
+  mention: named("Mentions"),
   scored: flag("Scored", "Not scored"),
   contrarian: flag("Contrarian", "Not contrarian"),
   stance: named("Stance"),
@@ -97,9 +101,10 @@ function showChips({ view, isFiltered }) {
   const chips = Object.entries(CHIPS).flatMap(([name, label]) =>
     [view[name] ?? []].flat().map((value) => {
       const rest = name === "word" ? view.word.filter((other) => other !== value) : null;
-      return a({ className: "chip", href: link({ [name]: rest }), title: "Remove this filter" }, label(value));
+      const href = link({ [name]: rest, ...(name === "hour" && { hours: null }) });
+      return a({ className: "chip", href, title: "Remove this filter" }, label(value, view));
     }),
   );
-  const none = Object.fromEntries([...FILTERS, "hour"].map((name) => [name, null]));
+  const none = Object.fromEntries([...FILTERS, "hour", "hours"].map((name) => [name, null]));
   fill(find("#chips"), chips, isFiltered && a({ href: link(none) }, "Clear filters"));
 }

@@ -20,7 +20,7 @@ export class Scene {
     this.range = this.picked ?? (held && { from: held.first, to: held.last });
     this.dataset = { dataset: view.dataset };
     this.filters = { ...this.dataset, ...Object.fromEntries(FILTERS.map((name) => [name, view[name]])) };
-    this.selection = { ...this.filters, ...this.picked, hour: view.hour };
+    this.selection = { ...this.filters, ...this.picked, hour: view.hour, hours: view.hours };
     this.isFiltered = Boolean(view.hour) || FILTERS.some((name) => view[name]?.length);
     this.hasShare = !view.claim && !view.contrarian; // such a filter makes it all or nothing
   }

@@ -6,7 +6,7 @@ import { isDay } from "./format.js";
 const DATES = ["from", "to", "latest"];
 // Named as the API names them.
 export const FILTERS = [
-  ...["search", "platform", "claim", "reposts", "outliers", "word", "account"],
+  ...["search", "platform", "claim", "reposts", "outliers", "word", "account", "mention"],
   ...["scored", "contrarian", "stance", "hate", "hate_target", "model"],
 ];
 
@@ -17,11 +17,11 @@ export const READS = {
   episode: ["episode"],
   claims: [...DATES, ...FILTERS],
   accounts: [...DATES, ...FILTERS],
-  posts: [...DATES, ...FILTERS, "hour", "order", "page"],
+  posts: [...DATES, ...FILTERS, "hour", "hours", "order", "page"],
   videos: ["video"],
-  review: [...DATES, ...FILTERS, "hour", "queue"],
+  review: [...DATES, ...FILTERS, "hour", "hours", "queue"],
   audit: [...DATES, "audit"],
-  publish: [...DATES, ...FILTERS, "hour"],
+  publish: [...DATES, ...FILTERS, "hour", "hours"],
   api: [],
 };
 
@@ -38,7 +38,8 @@ export function currentView() {
 
 /** The address of this view after some changes. Any change goes back to the first page. */
 export function link(changes) {
-  const moved = "from" in changes || "latest" in changes ? { from: null, to: null, latest: null, hour: null } : {};
+  const moved =
+    "from" in changes || "latest" in changes ? { from: null, to: null, latest: null, hour: null, hours: null } : {};
   const next = { ...currentView(), page: null, ...moved, ...changes };
   const kept = READS[next.view].map((name) => [name, next[name]]);
   const view = ["overview", "episode"].includes(next.view) ? null : next.view;

@@ -105,7 +105,7 @@ def test_markup_stays_text_only_http_is_a_link_and_hate_is_blurred(store, url, p
     expect(page.locator("#empty code").first).to_have_text("claimwatch replay FILE --dataset NAME")
 
 
-def test_an_episode_of_hours_links_only_numbers_that_a_filter_can_give(store, url, page):
+def test_an_episode_of_hours_opens_the_posts_of_those_hours(store, url, page):
     put_stormy_days(store)
     start, end = (datetime(2022, 6, 22, hour, tzinfo=UTC) for hour in (9, 12))
     coverage.write(store, "default", [Coverage(source="x", start=start, end=end, complete=True)])
@@ -118,9 +118,10 @@ def test_an_episode_of_hours_links_only_numbers_that_a_filter_can_give(store, ur
     posts = page.locator("#explanation dd").first
     expect(posts.locator("strong")).to_have_text("12")
     expect(page.locator("#shifts tbody tr").first).to_contain_text("not linked6")  # the day has 48
-    expect(page.locator("#accounts h2")).to_contain_text("in the whole of 22 Jun 2022")
-    expect(posts.locator("a")).to_have_text("99")
+    expect(page.locator("#explanation")).to_contain_text("in the whole of 22 Jun 2022")
     posts.locator("a").click()
+    expect(page.locator("#count")).to_have_text("12 posts")
+    page.get_by_role("link", name="22 Jun 2022, 09:00").click()
     expect(page.locator("#count")).to_have_text("99 posts")
 
 

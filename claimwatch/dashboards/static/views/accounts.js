@@ -7,7 +7,7 @@ const TOP = 50;
 
 export const accounts = (scene) => mostActive(scene, {}, TOP);
 
-export function mostActive(scene, days, top, scope) {
+export function mostActive(scene, days, top) {
   const draw = (found) => {
     if (!found.length) return message("No such post names its account.");
     if (found.length === top && found[0].posts === 1) return message("No account posted more than once.");
@@ -32,7 +32,7 @@ export function mostActive(scene, days, top, scope) {
   };
   return card(
     { id: "accounts" },
-    [["Most active accounts", scope && tags.small(scope)]],
+    "Most active accounts",
     note("Many posts and few distinct texts suggest automation, but do not prove it."),
     scene.panel(() => scene.askLater("accounts", { ...scene.selection, ...days, top }), draw),
   );

@@ -63,11 +63,7 @@ function story(scene, route, episode) {
       note("Nobody knows what was posted in a gap. It is never counted as zero, and enters no baseline."),
     ];
   const pair = div({ className: "pair" }, charts.card("share"), charts.card("volume"));
-  const load = () =>
-    Promise.all([
-      scene.askLater(`${route}/explanation`, scene.dataset),
-      scene.ask("total", { ...scene.dataset, ...days }),
-    ]);
+  const load = () => scene.askLater(`${route}/explanation`, scene.dataset);
   const caveats = [
     episode.step === "hour" && `An audit and a bulletin are of the whole of ${rangeName(days)}, not only these hours. `,
     episode.is_open && [
@@ -76,19 +72,21 @@ function story(scene, route, episode) {
     ],
   ].filter(Boolean);
   const place = div({ id: "explanation", className: "panel stack" });
-  scene.panel(load, (found) => explanation(scene, route, episode, ...found), { place });
-  const accounts = mostActive(scene, days, SHOWN, scopeOf(episode));
+  scene.panel(load, (found) => explanation(scene, route, episode, found), { place });
+  const accounts = mostActive(scene, spanOf(episode), SHOWN);
   return [head, caveats.length > 0 && notice("", caveats), mixed, pair, place, accounts];
 }
 
-/** What must stand beside anything that is counted by whole days, in an episode of hours. */
-const scopeOf = ({ step, first, last }) => step === "hour" && `in the whole of ${rangeName({ from: first, to: last })}`;
+/** The filters that give an episode's posts. */
+function spanOf({ step, start, end, first, last }) {
+  const hours = step === "hour" && { hour: start, hours: (Date.parse(end) - Date.parse(start)) / 3_600_000 };
+  return { from: first, to: last, ...hours };
+}
 
-/** No filter picks several hours, so the numbers of such an episode open no posts. */
-function explanation(scene, route, episode, { explanation: found, hateful_texts: hateful }, ofDays) {
+function explanation(scene, route, episode, { explanation: found, hateful_texts: hateful }) {
   if (!found.posts) return card({}, null, message("The posts of this episode are no longer held."));
   const days = { from: episode.first, to: episode.last };
-  const isWhole = found.posts === ofDays.posts;
+  const span = spanOf(episode);
   const baseline = found.baseline_days;
   const few = (excess, name) =>
     figure(
@@ -98,19 +96,15 @@ function explanation(scene, route, episode, { explanation: found, hateful_texts:
       excess && `${percent(excess.from_one_text)} copies of one text`,
     );
   const repeats = (title, heading, rows, label) => {
-    const row = (each) => [label(each.value), ...[each.posts, each.accounts, each.contrarian].map(count)];
+    const row = (each) => [label(each), ...[each.posts, each.accounts, each.contrarian].map(count)];
     return (
       rows.length > 0 &&
       card({}, title, table([heading, "Posts", "Accounts", "Contrarian"], rows.slice(0, SHOWN).map(row), "ruled"))
     );
   };
-  const rising = (title, words, filter) => card({}, [[title, small(scopeOf(episode))]], wordTable(words, filter));
-  const share = percent(found.contrarian_share);
-  // No filter counts mentions exactly as the explanation does, so this is offered as a search.
-  const mentioned = (name) => [
-    bdi(`@${name} `),
-    a({ href: link({ view: "posts", ...days, search: `@${name}` }), ariaLabel: `Search for @${name}` }, "Search"),
-  ];
+  const scope = span.hour && `in the whole of ${rangeName(days)}`; // words are counted by day
+  const rising = (title, words, filter) => card({}, [[title, small(scope)]], wordTable(words, filter));
+  const mentioned = ({ value, posts }) => opens(posts, { ...span, mention: value }, bdi(`@${value}`));
   return [
     mixedBaseline(found.models),
     card(
@@ -120,13 +114,12 @@ function explanation(scene, route, episode, { explanation: found, hateful_texts:
         { className: "figures" },
         figure(
           "Posts",
-          isWhole ? opens(found.posts, days) : count(found.posts),
+          opens(found.posts, span),
           found.expected_posts != null && `${count(found.expected_posts)} at the usual rate`,
-          !isWhole && [opens(ofDays.posts, days), ` ${scopeOf(episode)}`],
         ),
         figure(
           "Contrarian share",
-          isWhole ? opens(ofDays.contrarian, { ...days, contrarian: true }, share) : share,
+          opens(found.contrarian_share, { ...span, contrarian: true }, percent(found.contrarian_share)),
           `${percent(found.baseline_contrarian_share)} in the baseline`,
           "The model's estimate",
         ),
@@ -139,7 +132,7 @@ function explanation(scene, route, episode, { explanation: found, hateful_texts:
         ),
       ),
     ),
-    div({ className: "pair" }, trigger(scene, route, episode, found.trigger), shifts(found.claims, days, isWhole)),
+    div({ className: "pair" }, trigger(scene, route, episode, found.trigger), shifts(found.claims, span)),
     div(
       { className: "pair" },
       rising("Rising words", found.words, days),
@@ -147,9 +140,9 @@ function explanation(scene, route, episode, { explanation: found, hateful_texts:
     ),
     div(
       { className: "pair" },
-      repeats("Most repeated posts", "Text", found.texts, (text) => wording(text, hateful.includes(text))),
+      repeats("Most repeated posts", "Text", found.texts, ({ value }) => wording(value, hateful.includes(value))),
       repeats("Most mentioned accounts", "Account", found.mentions, mentioned),
-      repeats("Most shared links", "Link", found.links, (url) => outside(url, url) ?? url),
+      repeats("Most shared links", "Link", found.links, ({ value }) => outside(value, value) ?? value),
     ),
   ];
 }
@@ -199,13 +192,13 @@ function trigger(scene, route, episode, suggested) {
   );
 }
 
-function shifts(claims, days, isWhole) {
+function shifts(claims, span) {
   const moved = claims
     .toSorted((x, y) => Math.abs(y.points) - Math.abs(x.points))
     .slice(0, 6)
     .sort((x, y) => y.points - x.points);
   const row = ({ claim, posts, share, baseline_share: before, points }) => [
-    bar(claimColour(claim), share, opens(isWhole && posts, { ...days, claim }, claimName(claim))),
+    bar(claimColour(claim), share, opens(posts, { ...span, claim }, claimName(claim))),
     count(posts),
     percent(before),
     percent(share),

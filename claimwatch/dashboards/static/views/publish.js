@@ -42,7 +42,9 @@ export function publish(scene) {
   return [
     scene.view.hour && notice("", "The export is of the picked hours, but a bulletin is always of whole days."),
     scene.hasShare &&
-      scene.panel(() => scene.ask("corrected", { ...scene.selection, hour: null }), unaudited, { place: div() }),
+      scene.panel(() => scene.ask("corrected", { ...scene.selection, hour: null, hours: null }), unaudited, {
+        place: div(),
+      }),
     scene.panel(() => scene.ask("total", scene.selection), draw, { place: div({ className: "panel stack" }) }),
   ];
 }
