@@ -21,7 +21,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 EXTRAS_test := [cluster,test]
-EXTRAS_lint := [cluster,torch,lint]
+EXTRAS_lint := [baselines,cluster,torch,video,lint]
 .venv/base .venv/test .venv/lint: pyproject.toml | $(BIN)/pip
 	@echo "Installing into .venv. This takes a minute or two."
 	$(INSTALL) ".$(EXTRAS_$(@F))"

@@ -14,7 +14,7 @@ from transformers import AutoModel, AutoTokenizer
 # The package's own export asks for torchvision, though the processors need only Pillow.
 from transformers.models.auto.image_processing_auto import AutoImageProcessor
 
-from claimwatch.video import hub
+from claimwatch.classifiers.engines import hub
 
 Vectors = NDArray[np.float32]
 
@@ -41,7 +41,7 @@ class TextEncoder:
     def encode(self, texts: Sequence[str]) -> Vectors:
         tokenizer, network = self._parts
         distinct = sorted(dict.fromkeys(texts), key=len)  # like lengths need little padding
-        vectors = {}
+        vectors: dict[str, Vectors] = {}
         for first in range(0, len(distinct), _TEXTS_AT_ONCE):
             batch = distinct[first : first + _TEXTS_AT_ONCE]
             tokens = tokenizer(
@@ -70,7 +70,7 @@ class ImageEncoder:
     def _parts(self) -> tuple[Any, Any]:
         size = {"size": {"height": self.side, "width": self.side}} if self.side else {}
         processor = hub.load(AutoImageProcessor, self.model, backend="pil", **size)
-        return processor, hub.load(AutoModel, self.model, dtype=torch.float32)
+        return processor, hub.model(AutoModel, self.model)
 
     @torch.inference_mode()
     def encode(self, images: Sequence[Image.Image]) -> Vectors:

@@ -112,11 +112,16 @@ def published(tmp_path, monkeypatch, architecture, labels=(2, 18)):
 def test_the_papers_model_answers_as_its_checkpoints_do(
     architecture, classifier, tmp_path, monkeypatch
 ):
+    folders = published(tmp_path, monkeypatch, architecture)
     binary, taxonomy = (
-        transformers.pipeline("text-classification", folder, top_k=None)
-        for folder in published(tmp_path, monkeypatch, architecture)
+        transformers.pipeline("text-classification", folder, top_k=None) for folder in folders
     )
     texts = [f"{text} [the sun] #the_snow" for text in TEXTS] + ["the climate hoax " * 200]
+    with torch.no_grad():  # so that about half are flagged
+        inputs = binary.tokenizer(list(map(paper.prepare, texts[:-1])), padding=True)
+        margins = binary.model(**inputs.convert_to_tensors("pt")).logits.diff()
+        list(binary.model.parameters())[-1][1] -= margins.mean()
+    binary.model.save_pretrained(folders[0])
     asked = []
     windows = paper.Stage.windows
     monkeypatch.setattr(paper.Stage, "windows", lambda *a: asked.append(a[1]) or windows(*a))
@@ -145,7 +150,7 @@ def test_checkpoints_that_are_missing_or_of_another_task_are_named(tmp_path, mon
     with pytest.raises(UserError, match="TaxonomyAugmentedCARDS has 17 labels"):
         Classifier("paper")
     shutil.rmtree(tmp_path / "models--crarojasca--BinaryAugmentedCARDS")
-    with pytest.raises(UserError, match="BinaryAugmentedCARDS could not be loaded"):
+    with pytest.raises(UserError, match="Could not load .*BinaryAugmentedCARDS"):
         Classifier("paper")
 
 

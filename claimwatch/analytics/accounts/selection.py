@@ -6,7 +6,6 @@ from typing import Any
 from claimwatch.times import storable_range
 
 NAME = "if(author != '', author, author_id)"
-MENTION = r"\\B@(\\w+(?:[.-]\\w+)*(?:@[\\w.-]*\\w)?)"
 WORDING = "wording_hash"
 
 IN_DAYS = "dataset = %(dataset)s AND day BETWEEN %(first)s AND %(last)s"

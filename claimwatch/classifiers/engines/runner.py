@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from claimwatch.classifiers.hardware import Hardware
 from claimwatch.classifiers.windows import Rows, Windows
 from claimwatch.errors import UserError
 
@@ -27,7 +26,6 @@ def attention_kernels() -> AbstractContextManager[None]:
 class TorchEngine:
     def __init__(self, network: nn.Module, device: str, *, capture: bool = False) -> None:
         """`network(ids, mask)` gives logits. One that never waits for the GPU can be captured."""
-        torch.set_num_threads(Hardware().threads)
         self._device = device
         self._network = network.to(device, torch.half if device == "cuda" else torch.float).eval()
         self._capture = capture and device == "cuda"

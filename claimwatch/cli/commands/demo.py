@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from claimwatch.cli import output, serving
+from claimwatch.cli import options, output, serving
 from claimwatch.cli.stored import count_changed_days
 from claimwatch.demo import DATASET, sample
 
@@ -23,6 +23,7 @@ _POSTS_A_STEP = 500
 def demo(
     host: serving.Host = serving.DEFAULT_HOST,
     port: serving.Port = serving.DEFAULT_PORT,
+    model: options.Model = "default",
     no_open: Annotated[
         bool, typer.Option("--no-open", envvar="CLAIMWATCH_NO_OPEN", help="Open no browser.")
     ] = False,
@@ -47,17 +48,17 @@ def demo(
     serving.interrupt_on_sigterm()
     with Store(Settings()) as store:
         if no_serve:
-            _load(store)
+            _load(store, model)
             return
-        with serving.serving(store, DATASET, host, port) as url:  # a busy port fails at once
-            _load(store)
+        with serving.serving(store, DATASET, host, port, model) as url:  # a busy port fails at once
+            _load(store, model)
             if not no_open and sys.stdin.isatty() and sys.stdout.isatty():
                 # Opening some browsers only returns when they are closed.
                 threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
             serving.announce_and_wait(url)
 
 
-def _load(store: "Store") -> None:
+def _load(store: "Store", model: str) -> None:
     from claimwatch.classifiers.classifier import Classifier
     from claimwatch.ingest.files import ReadOptions, read_files
     from claimwatch.stream_processors.embedded import load
@@ -68,7 +69,7 @@ def _load(store: "Store") -> None:
         sample.write_csv(file)
         file.flush()
         records = list(read_files([Path(file.name)], ReadOptions()))
-    classifier = Classifier()
+    classifier = Classifier(model)
     stored = 0
     with output.progress("Classifying") as on_progress:
         for done in range(0, len(records), _POSTS_A_STEP):

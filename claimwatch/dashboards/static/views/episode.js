@@ -2,8 +2,8 @@
 
 import { send } from "../api.js";
 import { MOST_DAYS_BY_HOUR, Timelines, inContext, modelsOf } from "../charts/timelines.js";
-import { bar, card, message, note, outside, table, tags } from "../dom.js";
-import { addDays, capital, count, counted, daysIn, percent, rangeName, signed } from "../format.js";
+import { bar, card, message, note, notice, outside, table, tags } from "../dom.js";
+import { addDays, capital, count, counted, daysIn, hourAndMinute, percent, rangeName, signed } from "../format.js";
 import { claimColour, claimName, taxonomy } from "../names.js";
 import { figure, mixedBaseline, mixedModels, opens } from "../parts/numbers.js";
 import { wording } from "../parts/post.js";
@@ -38,7 +38,12 @@ function story(scene, route, episode) {
     null,
     div(
       div({ className: "labels" }, h2(episodeName(episode)), episodeTags(episode)),
-      p(!episode.is_gap && b("At its peak: "), `${episode.summary}.`),
+      episode.is_gap
+        ? p(`${episode.summary}.`)
+        : ul(
+            { className: "peaks" },
+            ["When each was furthest above the expected", ...episode.summary.split("; ")].map((peak) => li(capital(peak))),
+          ),
     ),
     div(
       { className: "actions" },
@@ -58,21 +63,30 @@ function story(scene, route, episode) {
       note("Nobody knows what was posted in a gap. It is never counted as zero, and enters no baseline."),
     ];
   const pair = div({ className: "pair" }, charts.card("share"), charts.card("volume"));
-  const load = () =>
-    Promise.all([
-      scene.askLater(`${route}/explanation`, scene.dataset),
-      scene.ask("total", { ...scene.dataset, ...days }),
-    ]);
+  const load = () => scene.askLater(`${route}/explanation`, scene.dataset);
+  const caveats = [
+    episode.step === "hour" && `An audit and a bulletin are of the whole of ${rangeName(days)}, not only these hours. `,
+    episode.is_open && [
+      `The episode is still open, and only its charts have moved since ${hourAndMinute(new Date())}. `,
+      a({ href: link({}) }, "Refresh the rest"),
+    ],
+  ].filter(Boolean);
   const place = div({ id: "explanation", className: "panel stack" });
-  scene.panel(load, (found) => explanation(scene, route, episode, ...found), { place });
-  return [head, mixed, pair, place, mostActive(scene, days, SHOWN)];
+  scene.panel(load, (found) => explanation(scene, route, episode, found), { place });
+  const accounts = mostActive(scene, spanOf(episode), SHOWN);
+  return [head, caveats.length > 0 && notice("", caveats), mixed, pair, place, accounts];
 }
 
-/** Filters go by whole days, so the numbers that open posts are the days', for an episode of hours too. */
-function explanation(scene, route, episode, { explanation: found, hateful_texts: hateful }, ofDays) {
+/** The filters that give an episode's posts. */
+function spanOf({ step, start, end, first, last }) {
+  const hours = step === "hour" && { hour: start, hours: (Date.parse(end) - Date.parse(start)) / 3_600_000 };
+  return { from: first, to: last, ...hours };
+}
+
+function explanation(scene, route, episode, { explanation: found, hateful_texts: hateful }) {
   if (!found.posts) return card({}, null, message("The posts of this episode are no longer held."));
   const days = { from: episode.first, to: episode.last };
-  const isWhole = found.posts === ofDays.posts;
+  const span = spanOf(episode);
   const baseline = found.baseline_days;
   const few = (excess, name) =>
     figure(
@@ -82,18 +96,15 @@ function explanation(scene, route, episode, { explanation: found, hateful_texts:
       excess && `${percent(excess.from_one_text)} copies of one text`,
     );
   const repeats = (title, heading, rows, label) => {
-    const row = (each) => [label(each.value), ...[each.posts, each.accounts, each.contrarian].map(count)];
+    const row = (each) => [label(each), ...[each.posts, each.accounts, each.contrarian].map(count)];
     return (
       rows.length > 0 &&
       card({}, title, table([heading, "Posts", "Accounts", "Contrarian"], rows.slice(0, SHOWN).map(row), "ruled"))
     );
   };
-  const share = percent(found.contrarian_share);
-  // No filter counts mentions exactly as the explanation does, so this is offered as a search.
-  const mentioned = (name) => [
-    bdi(`@${name} `),
-    a({ href: link({ view: "posts", ...days, search: `@${name}` }), ariaLabel: `Search for @${name}` }, "Search"),
-  ];
+  const scope = span.hour && `in the whole of ${rangeName(days)}`; // words are counted by day
+  const rising = (title, words, filter) => card({}, [[title, small(scope)]], wordTable(words, filter));
+  const mentioned = ({ value, posts }) => opens(posts, { ...span, mention: value }, bdi(`@${value}`));
   return [
     mixedBaseline(found.models),
     card(
@@ -103,18 +114,17 @@ function explanation(scene, route, episode, { explanation: found, hateful_texts:
         { className: "figures" },
         figure(
           "Posts",
-          isWhole ? opens(found.posts, days) : count(found.posts),
+          opens(found.posts, span),
           found.expected_posts != null && `${count(found.expected_posts)} at the usual rate`,
-          !isWhole && [opens(ofDays.posts, days), " in the whole of these days"],
         ),
         figure(
           "Contrarian share",
-          isWhole ? opens(ofDays.contrarian, { ...days, contrarian: true }, share) : share,
+          opens(found.contrarian_share, { ...span, contrarian: true }, percent(found.contrarian_share)),
           `${percent(found.baseline_contrarian_share)} in the baseline`,
           "The model's estimate",
         ),
-        few(found.excess, "Posts above usual"),
-        few(found.contrarian_excess, "Contrarian above usual"),
+        few(found.excess, "Excess posts"),
+        few(found.contrarian_excess, "Excess contrarian"),
         figure(
           "Baseline",
           counted(baseline.length, "day"),
@@ -122,25 +132,17 @@ function explanation(scene, route, episode, { explanation: found, hateful_texts:
         ),
       ),
     ),
+    div({ className: "pair" }, trigger(scene, route, episode, found.trigger), shifts(found.claims, span)),
     div(
       { className: "pair" },
-      trigger(scene, route, episode, found.trigger),
-      shifts(found.claims, days, ofDays, isWhole),
+      rising("Rising words", found.words, days),
+      rising("Rising in contrarian posts", found.contrarian_words, { ...days, contrarian: true }),
     ),
     div(
       { className: "pair" },
-      card({ id: "words" }, [["Rising words", small("in all posts of these days")]], wordTable(found.words, days)),
-      card(
-        {},
-        [["Rising words", small("in contrarian posts")]],
-        wordTable(found.contrarian_words, { ...days, contrarian: true }),
-      ),
-    ),
-    div(
-      { className: "pair" },
-      repeats("Most repeated posts", "Text", found.texts, (text) => wording(text, hateful.includes(text))),
+      repeats("Most repeated posts", "Text", found.texts, ({ value }) => wording(value, hateful.includes(value))),
       repeats("Most mentioned accounts", "Account", found.mentions, mentioned),
-      repeats("Most shared links", "Link", found.links, (url) => outside(url, url) ?? url),
+      repeats("Most shared links", "Link", found.links, ({ value }) => outside(value, value) ?? value),
     ),
   ];
 }
@@ -190,20 +192,20 @@ function trigger(scene, route, episode, suggested) {
   );
 }
 
-function shifts(claims, days, ofDays, isWhole) {
+function shifts(claims, span) {
   const moved = claims
     .toSorted((x, y) => Math.abs(y.points) - Math.abs(x.points))
     .slice(0, 6)
     .sort((x, y) => y.points - x.points);
-  const row = ({ claim, share, baseline_share: before, points }) => [
-    bar(claimColour(claim), share, opens(ofDays.claims[claim], { ...days, claim }, claimName(claim))),
-    count(ofDays.claims[claim]),
+  const row = ({ claim, posts, share, baseline_share: before, points }) => [
+    bar(claimColour(claim), share, opens(posts, { ...span, claim }, claimName(claim))),
+    count(posts),
     percent(before),
     percent(share),
     signed(points),
   ];
   const body = moved.length
-    ? table(["Claim", isWhole ? "Posts" : "In these days", "Before", "Now", "Points"], moved.map(row), "ranked")
+    ? table(["Claim", "Posts", "Before", "Now", "Points"], moved.map(row), "ranked")
     : message("Nothing to compare.");
   return card({ id: "shifts" }, [["Claims that shifted", small("as shares of contrarian posts")]], body);
 }
