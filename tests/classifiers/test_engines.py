@@ -150,7 +150,7 @@ def test_checkpoints_that_are_missing_or_of_another_task_are_named(tmp_path, mon
     with pytest.raises(UserError, match="TaxonomyAugmentedCARDS has 17 labels"):
         Classifier("paper")
     shutil.rmtree(tmp_path / "models--crarojasca--BinaryAugmentedCARDS")
-    with pytest.raises(UserError, match="Could not load .*BinaryAugmentedCARDS"):
+    with pytest.raises(UserError, match=r"Could not load .*BinaryAugmentedCARDS"):
         Classifier("paper")
 
 
