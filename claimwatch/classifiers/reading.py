@@ -31,7 +31,7 @@ def read(tokenizer: TokenizerFile | None, texts: Sequence[str]) -> Reading:
             languages[number] = language.identify(text)
             if languages[number] in (language.ENGLISH, None):
                 readable.append(number)
-    windows = tokenizer and tokenise(tokenizer.load(), [prepared[number] for number in readable])
+    windows = tokenise(tokenizer.load(), [prepared[n] for n in readable]) if tokenizer else None
     return Reading(prepared, languages, readable, windows)
 
 
@@ -54,5 +54,5 @@ def read_ahead(
             [text for part in parts for text in part.prepared],
             [code for part in parts for code in part.languages],
             [n * _TEXTS_A_TASK + row for n, part in enumerate(parts) for row in part.readable],
-            tokenizer and joined([part.windows for part in parts]),
+            joined([p.windows for p in parts if p.windows is not None]) if tokenizer else None,
         )

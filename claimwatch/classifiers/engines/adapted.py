@@ -58,7 +58,7 @@ class Adapted(nn.Module):
             parametrize.remove_parametrizations(linear, "weight")
         return self
 
-    def _trained(self) -> dict[str, nn.Parameter]:
+    def _trained(self) -> dict[str, Tensor]:
         return {name: value for name, value in self.named_parameters() if value.requires_grad}
 
 

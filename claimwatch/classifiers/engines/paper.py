@@ -59,6 +59,6 @@ class TwoStages:
         rows = np.arange(len(texts))
         for head, (stage, engine) in self._stages.items():
             if len(rows):
-                logits = engine.logits(stage.windows([texts[row] for row in rows]))
+                logits = engine.logits(stage.windows([texts[row] for row in rows.tolist()]))
                 p[rows, COLUMNS[head]] = softmax(logits.astype(float), axis=1)
             rows = np.flatnonzero(p[:, column("contrarian", "yes")] >= self._threshold)

@@ -20,7 +20,7 @@ _TOKENS_A_CAPTURED_RUN = 8192  # which costs the same however few of its rows ar
 def attention_kernels() -> AbstractContextManager[None]:
     """All but cuDNN's, which compiles anew for every shape of batch."""
     kernels = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
-    return sdpa_kernel(kernels)  # type: ignore[no-any-return, unused-ignore]
+    return sdpa_kernel(kernels)
 
 
 class TorchEngine:
@@ -51,7 +51,7 @@ class TorchEngine:
         # Nothing is read back until every run is queued, so the GPU works while the next is padded.
         outputs = torch.cat([self._run(*windows.padded(*run)) for run in runs])
         order = np.concatenate([rows for rows, _ in runs]).argsort()
-        return outputs.float().cpu().numpy()[order]  # type: ignore[no-any-return, unused-ignore]
+        return outputs.float().cpu().numpy()[order]
 
     def _run(self, ids: Rows, mask: NDArray[np.bool_]) -> Tensor:
         inputs = [torch.from_numpy(a).to(self._device, non_blocking=True) for a in (ids, mask)]

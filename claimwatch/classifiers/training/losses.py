@@ -28,7 +28,7 @@ class _ByHead(nn.Module):
         self.head_weights = nn.Buffer(torch.tensor([_HEAD_WEIGHTS.get(h, 1.0) for h in HEADS]))
 
     def by_head(self, rows: Tensor) -> Tensor:
-        return (rows @ self.places).unflatten(1, self.exists.shape)
+        return (rows @ self.places).view(len(rows), *self.exists.shape)
 
     def log_probabilities(self, logits: Tensor) -> Tensor:
         return self.by_head(logits).masked_fill(~self.exists, _NEVER).log_softmax(dim=2)
