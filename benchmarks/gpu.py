@@ -90,6 +90,8 @@ def papers_model(texts, folder):
 
 def main():
     texts = distinct_posts(sys.argv[1])
+    if len(texts) < 70_000:
+        sys.exit("The rounds need 70,000 distinct posts or more.")
     machine = {"gpu": torch.cuda.get_device_name(), "cores": os.cpu_count(), "posts": len(texts)}
     print(json.dumps(machine | {"torch": torch.__version__}))
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,10 +1,12 @@
 """Model folders: the three that come with claimwatch, and those that `train` writes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from claimwatch.errors import UserError
 
@@ -19,10 +21,10 @@ SCORES_FILE = "scores.json"
 Kind = Literal["compact", "adapter", "ensemble", "paper"]
 
 
-class Thresholds(BaseModel):
-    contrarian: float = 0.5
-    hate: float = 0.5
-    off_topic: float = 0.5
+class Thresholds(BaseModel, extra="forbid"):
+    contrarian: float = Field(default=0.5, ge=0, le=1)
+    hate: float = Field(default=0.5, ge=0, le=1)
+    off_topic: float = Field(default=0.5, ge=0, le=1)
 
 
 class Manifest(BaseModel):
@@ -33,6 +35,7 @@ class Manifest(BaseModel):
     # Each is a name on Hugging Face or a folder, which may be inside the model's own.
     checkpoints: list[str] = []
     members: list[str] = []  # an ensemble's models, as folders inside its own
+    own_rows: list[str] = []  # digests of the team's own texts that it was trained on
     recipe: dict[str, Any] = {}
 
 
@@ -55,6 +58,16 @@ def find(model: str) -> tuple[Path, Manifest]:
         str(folder / name) if (folder / name).is_dir() else name for name in manifest.checkpoints
     ]
     return folder, manifest
+
+
+@contextmanager
+def loading(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (UserError, MemoryError):
+        raise
+    except Exception as error:  # each library has its own for a missing or damaged file
+        raise UserError(f"The model in {folder} could not be loaded: {error}") from None
 
 
 @dataclass(frozen=True)

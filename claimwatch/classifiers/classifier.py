@@ -53,7 +53,8 @@ class Classifier:
                 from claimwatch.classifiers.engines.paper import TwoStages
 
             threshold = manifest.thresholds.contrarian
-            self._two_stages = TwoStages(manifest.checkpoints, device, threshold)
+            with catalogue.loading(folder):
+                self._two_stages = TwoStages(manifest.checkpoints, device, threshold)
             folder, manifest = catalogue.find("default")  # for stance, hate and topic
             manifest.thresholds.contrarian = threshold
         self.model = load(folder, manifest, device, threads)

@@ -33,6 +33,11 @@ class Example:
     def prepared(self) -> str:
         return prepare(self.text)
 
+    @property
+    def digest(self) -> str:
+        """The same for every copy of the text."""
+        return sha256(_words(self.prepared).encode()).hexdigest()[:12]
+
 
 @dataclass(frozen=True)
 class Corpus:
@@ -41,8 +46,8 @@ class Corpus:
     unlabelled: list[str]  # prepared
 
 
-def held_out(folder: Path, split: str) -> list[Example]:
-    """The rows of every set's "validation" or "test" split."""
+def of_split(folder: Path, split: str) -> list[Example]:
+    """The rows of every set's "train", "validation" or "test" split, with none dropped."""
     return [e for name in SOURCES for e in _examples(folder, name) if e.split == split]
 
 
@@ -81,7 +86,7 @@ def with_own(corpus: Corpus | None, own: list[Example]) -> Corpus:
     train = corpus.train + [e for e in own if e.split == "train"]
     return Corpus(
         [e for e in train if _words(e.prepared) not in barred],
-        corpus.validation + [e for e in own if e.split == "validation"],
+        corpus.validation,
         [text for text in corpus.unlabelled if _words(text) not in barred],
     )
 

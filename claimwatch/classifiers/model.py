@@ -29,15 +29,11 @@ class Model(Protocol):
 
 
 def load(folder: Path, manifest: Manifest, device: str, threads: int) -> Model:
-    try:
+    with catalogue.loading(folder):
         if manifest.kind != "ensemble":
             return _Single(folder, manifest, device, threads)
         members = (catalogue.find(str(folder / name)) for name in manifest.members)
         return Ensemble([load(*member, device, threads) for member in members])
-    except (UserError, MemoryError):
-        raise
-    except Exception as error:  # each library has its own for a missing or damaged file
-        raise UserError(f"The model in {folder} could not be loaded: {error}") from None
 
 
 class _Single:

@@ -13,6 +13,7 @@ _LINK = re.compile(
 # X (@name), Bluesky (@name.host.tld) and Mastodon (@name@host.tld), with a repost's "RT" and ":".
 _MENTION = re.compile(r"(?:\bRT )?(?<!\w)@\w+(?:@[\w.-]+\w|(?:[.-][a-z0-9]+)+\b)?:?")
 _HUGE_ENTITY = re.compile(r"&#\d{100,};?")  # html.unescape raises on thousands of digits
+_HALF_A_PAIR = re.compile("[\ud800-\udfff]")  # of an emoji that was cut; no tokenizer takes it
 _PIECE = re.compile(r".{1,2000}", re.DOTALL)  # normalising is quadratic in a run of accents
 _HASHTAG = re.compile(r"#(\w+)")
 _CASE_CHANGE = re.compile(r"_|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -24,7 +25,7 @@ _RUN_ON_LETTERS = range(8, 61)
 
 def prepare(text: str) -> str:
     """Return the author's own words: no links or mentions, and hashtags split into words."""
-    text = html.unescape(_HUGE_ENTITY.sub(" ", text))
+    text = html.unescape(_HUGE_ENTITY.sub(" ", _HALF_A_PAIR.sub(" ", text)))
     text = _PIECE.sub(lambda piece: unicodedata.normalize("NFKC", piece[0]), text)
     text = text.translate(_PLAIN_QUOTES)
     text = _MENTION.sub(" ", _LINK.sub(" ", text))

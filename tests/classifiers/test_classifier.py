@@ -115,3 +115,7 @@ def test_classifying_needs_no_store_web_stack_or_torch(monkeypatch):
         "print(sorted({'chdb', 'clickhouse_connect', 'fastapi', 'torch'} & sys.modules.keys()))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_half_an_emoji_is_ignored(classifier):
+    assert classifier.classify([CONVINCED[0] + "\ud83d"]) == classifier.classify(CONVINCED[:1])

@@ -5,7 +5,7 @@ from claimwatch.classifiers.corpus import Example
 
 
 def test_nothing_to_train_on_reads_like_a_held_out_row(data):
-    [held, *_] = corpus.held_out(data, "test")
+    [held, *_] = corpus.of_split(data, "test")
     copy = f"RT @someone: {held.text.upper()}! https://example.org/1"
     with gzip.open(data / "tweets_2022.csv.gz", "wt") as file:
         file.write(f"text\n{copy}\nanother post\n")

@@ -62,6 +62,13 @@ def test_batches_are_halved_until_they_fit_in_memory(windows):
         TorchEngine(Cramped(3), "cpu").logits(windows)
 
 
+def test_an_overflow_is_an_error_and_never_a_label(windows):
+    network = Cramped(10**6)
+    network.register_forward_hook(lambda _, inputs, logits: logits * torch.nan)
+    with pytest.raises(UserError, match="overflows"):
+        TorchEngine(network, "cpu").logits(windows)
+
+
 def test_texts_read_in_other_processes_get_the_same_labels(classifier, monkeypatch):
     monkeypatch.setattr(reading, "_TEXTS_A_TASK", 3)
     monkeypatch.setattr(reading, "_TASKS_A_READING", 2)
@@ -161,6 +168,7 @@ def test_checkpoints_that_are_missing_or_of_another_task_are_named(tmp_path, mon
         ("model.json", json.dumps({"kind": "ensemble", "version": "x"})),
         ("model.json", json.dumps({"kind": "ensemble", "version": "x", "members": ["."]})),
         ("model.json", json.dumps({"kind": "adapter", "version": "x"})),
+        ("model.json", json.dumps({"kind": "compact", "version": "x", "thresholds": {"hate": 50}})),
         ("model.onnx", "cut short"),
         ("tokenizer.json", ""),
     ],

@@ -16,7 +16,7 @@ from claimwatch.classifiers.catalogue import Score, Scorecard
 from claimwatch.classifiers.classifier import Labels
 from claimwatch.classifiers.corpus import Example
 from claimwatch.classifiers.evaluation import baselines, evaluate, measures, model_card
-from claimwatch.classifiers.evaluation.measures import Confusion
+from claimwatch.classifiers.evaluation.measures import Confusion, share_error_among
 from claimwatch.classifiers.taxonomy import OUTPUTS, column
 from claimwatch.errors import UserError
 
@@ -129,7 +129,7 @@ def test_calibration_weighs_each_bin_by_its_rows_and_gaps_do_not_cancel():
 
 
 def test_each_set_is_scored_by_its_own_rules_and_each_text_is_read_once(sets):
-    model, examples = FlagsHoaxAndScoresNothingElse(), corpus.held_out(sets, "test")
+    model, examples = FlagsHoaxAndScoresNothingElse(), corpus.of_split(sets, "test")
     found = values(evaluate(model, examples * 2).scores)
     assert set(model.seen.values()) == {1}
     assert found["cards", "taxonomy", "macro_f1", None] == (1, 20)  # 5_3 is taken for 5_2
@@ -156,7 +156,7 @@ def test_scores_are_published_only_while_their_model_is_unchanged(sets, tmp_path
     (folder := tmp_path / "default").mkdir()
     (folder / "model.json").write_text('{"kind": "compact", "version": "hoax-1"}')
     assert catalogue.published_scores("hoax-1") == []
-    scorecard = evaluate(FlagsHoaxAndScoresNothingElse(), corpus.held_out(sets, "test"))
+    scorecard = evaluate(FlagsHoaxAndScoresNothingElse(), corpus.of_split(sets, "test"))
     scorecard.save(folder / "scores.json")
     assert catalogue.published_scores("hoax-1") == scorecard.scores
     assert set(values(scorecard.scores)) >= {
@@ -230,7 +230,7 @@ def test_the_tfidf_baseline_learns_a_word(sets):
     from claimwatch.classifiers.evaluation.baselines import tfidf
 
     train, validation, test = (
-        [e for e in corpus.held_out(sets, split) if e.source not in ("expert_tweets", "hatexplain")]
+        [e for e in corpus.of_split(sets, split) if e.source not in ("expert_tweets", "hatexplain")]
         + [Example("own", split, "a hoax", {"hate_target": ("community",)})]
         for split in ("train", "validation", "test")
     )
@@ -253,7 +253,13 @@ def test_every_case_baseline_learns_a_word_from_a_hashtag(sets, monkeypatch):
             for e in rows
         ]
         for split in ("train", "validation", "test")
-        for rows in [corpus.held_out(sets, split)]
+        for rows in [corpus.of_split(sets, split)]
     ]
     found = {card.version: card.scores[0].value for card in case.evaluate(*parts, print)}
     assert found == dict.fromkeys(case.MODELS, 1)
+
+
+def test_posts_wrongly_left_unscored_show_in_the_error_of_the_share_as_shown():
+    found, kept, dropped = (True,) * 4, (False, True, False, True), (False, False, False, True)
+    error = share_error_among([found] * 10 + [kept] * 10 + [dropped] * 20)
+    assert error.value == 10 / 20 - 10 / 40

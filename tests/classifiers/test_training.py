@@ -92,9 +92,9 @@ def test_a_seed_fixes_the_model_even_across_an_interruption(rows, bert, tmp_path
     assert build(rows, tmp_path / "other", replace(recipe, seed=8), quietly) != whole
 
 
-def test_a_model_is_never_trained_over_the_one_that_it_starts_from(rows):
+def test_a_model_is_never_trained_over_another(rows):
     folder, before = catalogue.find("default")
-    with pytest.raises(UserError, match="would overwrite"):
+    with pytest.raises(UserError, match="already holds a model"):
         build(rows, folder, Recipe("compact", "default", 1), quietly)
     assert catalogue.find("default")[1] == before
 
@@ -106,6 +106,8 @@ def test_a_teams_own_labels_adjust_the_default_and_it_keeps_the_rest(cli, classi
     with (tmp_path / "own.csv").open("w", newline="") as file:
         csv.writer(file).writerows([("text", "claim"), *((text, "4_1") for text in slogans)])
     cli("train", tmp_path / "own.csv", "--out", tmp_path / "own", "--epochs", 2)
+    refused = cli("evaluate", tmp_path / "own.csv", "--model", tmp_path / "own", status=1)
+    assert "trained on every one" in refused.stderr
     texts = [
         "Climate blue lanterns on Sunday at midnight",
         "Global warming is a hoax invented to control us. Total scam.",

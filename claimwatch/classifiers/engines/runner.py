@@ -1,5 +1,6 @@
 """Run any of the torch networks. On a GPU: in half precision, with lengths in buckets."""
 
+import logging
 import threading
 from contextlib import AbstractContextManager
 
@@ -36,14 +37,21 @@ class TorchEngine:
 
     def logits(self, windows: Windows) -> NDArray[np.float32]:
         with self._lock, torch.inference_mode(), attention_kernels():
-            while self._tokens_a_run:
-                try:
-                    return self._all_runs(windows)
-                except torch.OutOfMemoryError:
-                    self._tokens_a_run //= 2
-                self._graphs.clear()
-                torch.cuda.empty_cache()
-            self._tokens_a_run = self._most_tokens
+            logits = self._within_memory(windows)
+        if not np.isfinite(logits).all():  # which would otherwise be read as "no"
+            raise UserError("This model overflows in half precision. Set CLAIMWATCH_DEVICE=cpu.")
+        return logits
+
+    def _within_memory(self, windows: Windows) -> NDArray[np.float32]:
+        while self._tokens_a_run:
+            try:
+                return self._all_runs(windows)
+            except torch.OutOfMemoryError:
+                self._tokens_a_run //= 2
+            logging.getLogger(__name__).warning("The GPU is out of memory, so batches are halved.")
+            self._graphs.clear()
+            torch.cuda.empty_cache()
+        self._tokens_a_run = self._most_tokens
         raise UserError("The GPU has no memory left for even one post. Set CLAIMWATCH_DEVICE=cpu.")
 
     def _all_runs(self, windows: Windows) -> NDArray[np.float32]:

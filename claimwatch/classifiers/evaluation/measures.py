@@ -71,6 +71,14 @@ def share(flags: Sequence[bool]) -> Estimate | None:
     return _estimate(np.append(true, drawn) / rows, rows)
 
 
+def share_error_among(rows: Sequence[tuple[bool, bool, bool, bool]]) -> Estimate | None:
+    """Each row says whether it is flagged, scored, contrarian and on topic."""
+    kinds, seen = np.unique(np.array(rows, int), axis=0, return_counts=True)
+    drawn = np.random.default_rng(0).multinomial(len(rows), seen / len(rows), RESAMPLES)
+    flagged, scored, contrarian, on_topic = (np.vstack([seen, drawn]) @ kinds).T
+    return _estimate(_ratio(flagged, scored) - _ratio(contrarian, on_topic), len(rows))
+
+
 def calibration_error(chances: Sequence[float], truth: Sequence[bool]) -> Estimate | None:
     """The gap between stated and observed chance in bins of equal width, weighed by their rows."""
     bins, gaps = _bins(chances, CALIBRATION_BINS), np.subtract(chances, truth)

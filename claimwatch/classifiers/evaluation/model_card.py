@@ -96,7 +96,7 @@ def interval(score: Score) -> str:
 
 
 def _points(score: Score, value: float) -> str:
-    return format(100 * value, "+z.1f" if score.measure == "share_error" else ".1f")
+    return format(100 * value, "+z.1f" if score.measure.endswith("share_error") else ".1f")
 
 
 def _headlines(saved: _Saved) -> Table:
@@ -115,6 +115,8 @@ def _errors(saved: _Saved) -> Table:
     for source, task in asked:
         for measure, name in _ERRORS.items():
             yield _set(source), task, name, *map(_cell, _each(cards, source, task, measure))
+    shown = _each(cards, RANDOM_POSTS, "detection", "scored_share_error")
+    yield _set(RANDOM_POSTS), "detection", "error in the share of scored posts", *map(_cell, shown)
 
 
 def _claims(saved: _Saved) -> Table:

@@ -42,6 +42,8 @@ def scores_of_labels(examples: Sequence[Example], said: Mapping[str, Labels]) ->
         if judged and "detection" in tasks:
             chances = [(s.p_contrarian, true == ("yes",)) for true, s in judged]
             scores += _scores(source, "probability", _probability(chances))
+        if judged and source == RANDOM_POSTS:
+            scores += _scores(source, "detection", _share_as_shown(rows))
     return scores
 
 
@@ -105,6 +107,21 @@ def _measured(task: str, confusion: Confusion) -> Iterator[Measured]:
     yield "accuracy", None, confusion.accuracy()
     if task != "hate_target":
         yield from (("f1", label, confusion.f1(label)) for label in classes)
+
+
+def _share_as_shown(rows: Sequence[tuple[Example, Labels]]) -> Iterator[Measured]:
+    """claimwatch's share is of the posts that it scores, and the true one of those on topic."""
+    facts = [
+        (
+            bool(said.contrarian),
+            not said.not_scored,
+            e.allowed["contrarian"] == ("yes",),
+            e.allowed["stance"] != ("off_topic",),
+        )
+        for e, said in rows
+        if "contrarian" in e.allowed
+    ]
+    yield "scored_share_error", None, measures.share_error_among(facts)
 
 
 def _probability(rows: Sequence[tuple[float | None, bool]]) -> Iterator[Measured]:

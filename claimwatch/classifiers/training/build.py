@@ -37,17 +37,18 @@ Network = compact.Compact | Adapted
 def build(corpus: Corpus, folder: Path, recipe: Recipe, progress: Progress) -> str:
     """Write the model into `folder` and return its version."""
     manifest = Manifest(kind=recipe.kind, version="", recipe=asdict(recipe))
+    manifest.own_rows = sorted({e.digest for e in corpus.train if e.source == OWN})
+    _open(folder)
     if recipe.kind == "paper":
-        _open(folder)
         manifest.checkpoints = list(as_published.FOLDERS)
         device = Hardware().torch_device()
         return _seal(folder, manifest, as_published.train(corpus, folder, recipe, device, progress))
     if recipe.teacher:
-        _with_every_head(recipe.teacher, folder)
-    network, tokenizer = _start(recipe, corpus, folder, manifest)
-    _open(folder)
+        _with_every_head(recipe.teacher)
+    with catalogue.loading(Path(recipe.encoder)):
+        network, tokenizer = _start(recipe, corpus, manifest)
     _train(network, tokenizer, corpus, folder, recipe, progress)
-    if corpus.validation:
+    if _has_random_sample(corpus):
         unseen = tokenise(tokenizer, [e.prepared for e in corpus.validation], WINDOW_TOKENS)
         calibrate(network.head, predict(network, unseen), corpus.validation)
     return _seal(folder, manifest, _save(network, tokenizer, folder), corpus)
@@ -55,7 +56,7 @@ def build(corpus: Corpus, folder: Path, recipe: Recipe, progress: Progress) -> s
 
 def combine(members: Sequence[str], corpus: Corpus, folder: Path) -> str:
     """Write an ensemble, which holds a copy of each member, and return its version."""
-    found = {m.version: path for path, m in (_with_every_head(name, folder) for name in members)}
+    found = {m.version: path for path, m in map(_with_every_head, members)}
     _open(folder)
     for name, path in found.items():
         shutil.copytree(path, folder / name, dirs_exist_ok=True)
@@ -63,25 +64,29 @@ def combine(members: Sequence[str], corpus: Corpus, folder: Path) -> str:
     return _seal(folder, manifest, repr(manifest.members).encode(), corpus)
 
 
-def _with_every_head(name: str, out: Path) -> tuple[Path, Manifest]:
+def _with_every_head(name: str) -> tuple[Path, Manifest]:
     folder, manifest = catalogue.find(name)
-    if out.resolve().is_relative_to(folder.resolve()):
-        raise UserError(f"The new model would overwrite {name}. Give --out another folder.")
     if manifest.kind == "paper":
         raise UserError(f"{name} has no stance or hate of its own, so it cannot be used here.")
     return folder, manifest
 
 
 def _open(folder: Path) -> None:
-    """The manifest goes first and returns last, so that a half-written folder is no model."""
+    """The manifest is written last, so a folder that has none can be resumed."""
+    if (folder / catalogue.MANIFEST_FILE).exists():
+        raise UserError(f"{folder} already holds a model. Delete it, or give --out another folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / catalogue.MANIFEST_FILE).unlink(missing_ok=True)
+
+
+def _has_random_sample(corpus: Corpus) -> bool:
+    """A team's own rows may be picked by hand, and would then move every share."""
+    return any(example.source == RANDOM_POSTS for example in corpus.validation)
 
 
 def _seal(folder: Path, manifest: Manifest, weights: bytes, corpus: Corpus | None = None) -> str:
     """Choose thresholds, with the weights as saved, if the corpus has a random sample for that."""
     manifest.version = hashlib.sha256(weights).hexdigest()
-    if corpus and any(example.source == RANDOM_POSTS for example in corpus.validation):
+    if corpus and _has_random_sample(corpus):
         hardware = Hardware()
         saved = model.load(folder, manifest, hardware.torch_device(), hardware.threads)
         p = saved.probabilities([example.prepared for example in corpus.validation])
@@ -124,15 +129,16 @@ def _is_model(name: str) -> bool:
     return name in catalogue.NAMES or (Path(name) / catalogue.MANIFEST_FILE).exists()
 
 
-def _start(recipe: Recipe, corpus: Corpus, out: Path, new: Manifest) -> tuple[Network, Tokenizer]:
+def _start(recipe: Recipe, corpus: Corpus, new: Manifest) -> tuple[Network, Tokenizer]:
     """The network to train and its tokenizer. `new` is told what the model takes over."""
     torch.manual_seed(recipe.seed)
     name = recipe.encoder
     if _is_model(name):
-        folder, old = _with_every_head(name, out)
+        folder, old = _with_every_head(name)
         if old.kind != recipe.kind:
             raise UserError(f"{name} is of the kind '{old.kind}', and not '{recipe.kind}'.")
         new.checkpoints, new.thresholds = old.checkpoints, old.thresholds
+        new.own_rows = sorted({*new.own_rows, *old.own_rows})
         if old.kind == "compact":
             tokenizer = TokenizerFile(folder / catalogue.TOKENIZER_FILE, old.version).load()
             return compact.load(folder / catalogue.GRAPH_FILE), tokenizer

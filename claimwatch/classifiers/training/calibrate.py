@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from claimwatch.classifiers.corpus import Example
 from claimwatch.classifiers.scores import macro_f1
-from claimwatch.classifiers.sets import OWN, RANDOM_POSTS, Allowed
+from claimwatch.classifiers.sets import RANDOM_POSTS, Allowed
 from claimwatch.classifiers.taxonomy import COLUMNS, HEADS, OUTPUTS, column
 from claimwatch.classifiers.training.losses import FromLabels
 
@@ -52,7 +52,7 @@ def calibrate(head: nn.Linear, logits: Tensor, validation: Sequence[Example]) ->
 
 def _trusted(example: Example) -> Allowed:
     """Other sets only imply a stance, and for some of their rows."""
-    implied = example.source not in (RANDOM_POSTS, OWN)
+    implied = example.source != RANDOM_POSTS
     return {
         head: names for head, names in example.allowed.items() if head != "stance" or not implied
     }

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from claimwatch.classifiers.engines.runner import BUCKET, attention_kernels
 from claimwatch.classifiers.training.recipe import OnStep, Recipe
 from claimwatch.classifiers.windows import Rows, Windows
+from claimwatch.errors import UserError
 
 CHECKPOINT_SECONDS = 120.0
 _WARM_UP_SHARE = 0.06
@@ -29,6 +30,8 @@ def fit(
 ) -> None:
     """Minimise `loss(logits, rows)`. Each epoch draws each row with its chance, by default 1."""
     batches = _plan_batches(windows, np.ones(len(windows)) if chances is None else chances, recipe)
+    if not batches:
+        raise UserError("There is nothing to train on. Give more rows, or more --epochs.")
     trained = {name: value for name, value in network.named_parameters() if value.requires_grad}
     device = next(network.parameters()).device
     optimizer = torch.optim.AdamW(trained.values(), recipe.rate_and_rows[0], fused=True)

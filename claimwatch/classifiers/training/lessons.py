@@ -3,6 +3,7 @@
 import json
 import random
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +32,8 @@ def gather(
 ) -> Lessons:
     """This is the slowest part of distilling, so a run that resumes finds it in `cache`."""
     folder, teacher = catalogue.find(str(recipe.teacher))
-    key = repr((teacher.version, recipe.variants, len(corpus.train), len(corpus.unlabelled)))
+    real = [example.prepared for example in corpus.train] + corpus.unlabelled
+    key = sha256(repr((teacher.version, recipe.variants, recipe.seed, real)).encode()).hexdigest()
     if cache.exists() and (saved := torch.load(cache))["key"] == key:
         return Lessons(json.loads(saved["texts"]), saved["logits"].numpy())
 
@@ -41,7 +43,7 @@ def gather(
         torch.manual_seed(recipe.seed)
         with progress("Rewording") as on_step:
             altered = variants.reworded(altered, first.checkpoints[0], device, on_step)
-    texts = list(dict.fromkeys([e.prepared for e in corpus.train] + corpus.unlabelled + altered))
+    texts = list(dict.fromkeys(real + altered))
     loaded = model.load(folder, teacher, device, threads)
     answers = []
     with progress("Asking the teacher") as on_step:

@@ -86,9 +86,9 @@ def evaluate(
     examples: list[Example] = []
     if file:
         labelled = own_labels.read(file, text_column, encoding, unsplit=split)
-        examples = [example for example in labelled if example.split == split]
+        examples = _unseen([e for e in labelled if e.split == split], list(folders))
     elif data:
-        examples = corpus.held_out(data, split)
+        examples = corpus.of_split(data, split)
     if (file or data) and not examples:
         raise UserError(f"No row of {file or data} has the split '{split}'.")
     if data and not file:
@@ -106,6 +106,18 @@ def evaluate(
         _write_card(card, list(folders) if model or data else [])
 
 
+def _unseen(examples: list["Example"], models: list[str]) -> list["Example"]:
+    from claimwatch.classifiers import catalogue
+
+    seen = {digest for name in models for digest in catalogue.find(name)[1].own_rows}
+    unseen = [example for example in examples if example.digest not in seen]
+    if examples and not unseen:
+        raise UserError("The model was trained on every one of these rows. Score it on others.")
+    if left_out := len(examples) - len(unseen):
+        output.note(f"Left out {left_out:,} rows that a model was trained on.")
+    return unseen
+
+
 def _baselines(
     data: Path, examples: list["Example"], tfidf: bool, case: bool
 ) -> Iterator["Scorecard"]:
@@ -121,7 +133,7 @@ def _baselines(
             scorecards = [regression.evaluate(corpus.load(data), examples, on_progress)]
         yield from scorecards
     if case:
-        train, validation = (corpus.held_out(data, split) for split in ("train", "validation"))
+        train, validation = (corpus.of_split(data, split) for split in ("train", "validation"))
         with output.progress("Training the CASE baselines") as on_progress:
             scorecards = list(paper.evaluate(train, validation, examples, on_progress))
         yield from scorecards
@@ -132,7 +144,7 @@ def _write_card(card: Path, named: list[str]) -> None:
     from claimwatch.classifiers.evaluation import baselines, model_card
 
     saved = {name: catalogue.saved_scores(name) for name in (*catalogue.NAMES, *named)}
-    models = {Path(name).name: scorecard for name, scorecard in saved.items() if scorecard}
+    models = {name: scorecard for name, scorecard in saved.items() if scorecard}
     if missing := [name for name in named if not saved[name]]:
         raise UserError(
             f"{missing[0]} has no saved scores, or has changed since. Score it with --data FOLDER."

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -28,7 +29,7 @@ def train(
     ] = None,
     data: Annotated[
         Path | None,
-        typer.Option(envvar="CLAIMWATCH_DATA", metavar="FOLDER", help="The labelled sets."),
+        typer.Option(metavar="FOLDER", help="The labelled sets. With no FILE, CLAIMWATCH_DATA."),
     ] = None,
     kind: Annotated[
         Literal["compact", "adapter", "paper"],
@@ -60,6 +61,8 @@ def train(
     encoding: reading.Encoding = None,
 ) -> None:
     """Train a model. If it is stopped, the same command resumes."""
+    if not (file or data) and (usual := os.environ.get("CLAIMWATCH_DATA")):
+        data = Path(usual)
     if not data and (video or member or teacher or kind == "paper" or not file):
         raise UserError("This needs the labelled sets: --data FOLDER. See docs/training.md.")
     if file and (video or member or teacher or kind == "paper"):
@@ -85,4 +88,4 @@ def train(
         epochs = epochs or (3 if kind == "paper" else 4)
         recipe = Recipe(kind, start, epochs, seed, teacher, variants, full_size)
         version = build.build(rows, out, recipe, output.progress)
-    output.note(f"Wrote {version}. Use it with --model {out}")
+    output.note(f"Wrote {version}. Use it with --model {out.resolve()}")

@@ -112,8 +112,8 @@ def _error_rates(model: str) -> dict[str, dict[str, Score]]:
     """By test and measure. Scores of one class, or of part of a set, have other names."""
     rates: dict[str, dict[str, Score]] = {name: {} for name in wording.TESTS.values()}
     for score in catalogue.published_scores(model):
-        if (
-            test := wording.TESTS.get((score.task, score.set))
-        ) and score.measure in wording.MEASURES:
-            rates[test][score.measure] = score
+        # Where it was measured, the error of the share as shown here comes later and replaces it.
+        measure = score.measure.removeprefix("scored_")
+        if (test := wording.TESTS.get((score.task, score.set))) and measure in wording.MEASURES:
+            rates[test][measure] = score
     return {test: scores for test, scores in rates.items() if scores}

@@ -95,7 +95,7 @@ def error_rate(score: Score) -> tuple[str, str]:
     def written(value: float) -> str:
         if is_success:
             return percent(1 - value, 0)
-        return signed(100 * value) if score.measure == "share_error" else f"{value:.2f}"
+        return signed(100 * value) if "share_error" in score.measure else f"{value:.2f}"
 
     ends = sorted((end for end in (score.low, score.high) if end is not None), reverse=is_success)
     return written(score.value), " to ".join(map(written, ends))
