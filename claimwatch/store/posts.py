@@ -1,7 +1,8 @@
 """Look up and write posts.
 
 The table is in order of days, so a post could stand under two: an edit can move it, and two workers
-can see it at once on either side of midnight. A tombstone replaces every copy but one.
+can see it at once on either side of midnight. A tombstone replaces every copy but one. It has
+the revision of the copy that it hides, so one that lands late cannot hide a later edit on that day.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -56,8 +57,8 @@ def write(
     written = {(post.platform, post.key): post for post, _ in labelled}
     days = {_day(post) for post, _ in labelled}
     for old in replaced:
-        if _day(new := written[old.platform, old.key]) != old.day:
-            rows.append(_tombstone(dataset, old, new.revision))
+        if _day(written[old.platform, old.key]) != old.day:
+            rows.append(_tombstone(dataset, old))
             days.add(old.day)
     with changing(store, [(dataset, day) for day in days]):
         store.insert("posts", rows)
@@ -76,7 +77,7 @@ def _settled(
             for row in store.rows(_COPIES, **values):
                 kept, *others = (StoredPost(platform, row["key"], *copy) for copy in row["copies"])
                 found[platform, kept.key] = kept
-                tombstones += [_tombstone(dataset, other, kept.revision) for other in others]
+                tombstones += [_tombstone(dataset, other) for other in others]
     with changing(store, {(dataset, row["created_at"].date()) for row in tombstones}):
         store.insert("posts", tombstones)
     return found
@@ -86,10 +87,10 @@ def _row(dataset: str, post: Post) -> dict[str, Any]:
     return {"dataset": dataset, "gone": "no"} | {name: getattr(post, name) for name in POST_COLUMNS}
 
 
-def _tombstone(dataset: str, old: StoredPost, revision: int) -> dict[str, Any]:
+def _tombstone(dataset: str, old: StoredPost) -> dict[str, Any]:
     at = datetime.combine(old.day, time(), UTC)
     blank = Post(platform=old.platform, key=old.key, id="", created_at=at, text="")
-    return _row(dataset, blank) | {"gone": "moved", "revision": revision}
+    return _row(dataset, blank) | {"gone": "moved", "revision": old.revision}
 
 
 def _day(post: Post) -> date:

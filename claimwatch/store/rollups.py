@@ -1,7 +1,8 @@
 """Keep the rollups equal to the posts, by recounting each day that a write touched.
 
 A write notes its days before it starts and again when it ends. So a crash between the two leaves
-them marked, and a recount that overlaps a write is never taken for the last word.
+them marked, and a recount that overlaps a write is never taken for the last word. A recount
+notes its days too, since one that dies may have left older rows among those of a newer one.
 
 Labels are recounted apart from terms, which cost ten times as much and which few readers need.
 """
@@ -17,7 +18,8 @@ from claimwatch.store.tombstones import bury_removed
 
 DatasetDay = tuple[str, date]
 
-_BEGUN, _WRITTEN, _LABELS_COUNTED, _COUNTED = 1, 2, 3, 4
+_COUNTING, _BEGUN, _WRITTEN, _LABELS_COUNTED, _COUNTED = range(5)
+_RECOUNT = "recount "  # begins the name of its notes
 _POSTS_A_PORTION = 30_000  # bounds memory; a larger day goes alone and spills to disk
 _DAYS_A_PORTION = 1000
 
@@ -35,12 +37,13 @@ SELECT
     dataset, day, write,
     -- A write that never ended is given up after a while, or once the engine has restarted.
     state >= {_WRITTEN} OR noted_at < now() - least(15 * 60, uptime() + 1) AS over
-FROM changes FINAL WHERE state < %(counted)s
+FROM changes FINAL WHERE state < %(counted)s AND (state != {_COUNTING} OR over)
 """
 
-_WRITES = """
+_WRITES = f"""
 SELECT day, sum(DISTINCT cityHash64(write)) AS digest FROM changes
-WHERE dataset = %(dataset)s AND day IN %(days)s GROUP BY day
+WHERE dataset = %(dataset)s AND day IN %(days)s AND NOT startsWith(write, '{_RECOUNT}')
+GROUP BY day
 """
 
 # Later than the counts that it replaces, even if the clock has been put back.
@@ -101,7 +104,7 @@ def changing(store: Store, days: Collection[DatasetDay]) -> Iterator[None]:
     store.insert("changes", begun)
     yield
     # Under a new name, since a slow write's first notes may have been given up and counted.
-    store.insert("changes", [note | {"state": _COUNTED} for note in begun] + _notes(days, _WRITTEN))
+    store.insert("changes", _ended(begun) + _notes(days, _WRITTEN))
 
 
 def refresh(
@@ -128,9 +131,11 @@ def refresh(
 
 def _recount(store: Store, dataset: str, writes: Mapping[date, list[str]], terms: bool) -> None:
     values = {"dataset": dataset, "days": list(writes)}
+    days = [(dataset, day) for day in writes]
+    store.insert("changes", own := _notes(days, _COUNTING, _RECOUNT))
     before = store.rows(_WRITES, **values)
     # A post that was written while its removal was has escaped its tombstone.
-    bury_removed(store, [(dataset, day) for day in writes])
+    bury_removed(store, days)
     store.command(_RECOUNT_LABELS, **values)
     if terms:
         store.command(_RECOUNT_TERMS, **values)
@@ -144,12 +149,16 @@ def _recount(store: Store, dataset: str, writes: Mapping[date, list[str]], terms
         for day in writes
         for write in writes[day]
     ]
-    store.insert("changes", counted + _notes(overtaken, _WRITTEN))
+    store.insert("changes", _ended(own) + counted + _notes(overtaken, _WRITTEN))
 
 
-def _notes(days: Collection[DatasetDay], state: int) -> list[dict[str, object]]:
-    write = uuid.uuid4().hex
+def _notes(days: Collection[DatasetDay], state: int, prefix: str = "") -> list[dict[str, object]]:
+    write = prefix + uuid.uuid4().hex
     return [{"dataset": name, "day": day, "write": write, "state": state} for name, day in days]
+
+
+def _ended(notes: list[dict[str, object]]) -> list[dict[str, object]]:
+    return [note | {"state": _COUNTED} for note in notes]
 
 
 def portions(sizes: Mapping[date, int], most: int = _POSTS_A_PORTION) -> Iterator[list[date]]:

@@ -1,6 +1,6 @@
 import random
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -36,3 +36,25 @@ def test_an_edit_leaves_its_old_day_in_the_same_write(store, monkeypatch):
         posts.write(store, "default", [labelled(edit)], old.values())
     monkeypatch.delattr(store, "rows")
     assert held(store) == [("k", 1, 2)]
+
+
+def test_a_late_tombstone_cannot_take_the_copy_that_another_writer_kept(store, monkeypatch):
+    put(store, [post(key="k")])
+    insert = store.insert
+
+    def overtaken(table, rows):
+        if table == "posts" and rows and rows[0]["gone"] == "moved":
+            monkeypatch.setattr(store, "insert", insert)
+            put(store, [post(key="k", revision=1)])
+        insert(table, rows)
+
+    monkeypatch.setattr(store, "insert", overtaken)
+    put(store, [post(key="k", revision=1, at="2022-06-02T00:00")])
+    assert held(store) == [("k", 1, 1)]
+
+
+def test_a_second_copy_goes_even_if_the_clock_was_put_back(store):
+    ahead = datetime.now(UTC) + timedelta(hours=1)
+    put(store, [labelled(post(key="k", at="2022-06-02T00:00"), stored_at=ahead)])
+    put(store, [post(key="k")])
+    assert held(store) == [("k", 0, 1)]

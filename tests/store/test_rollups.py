@@ -1,3 +1,4 @@
+from contextlib import suppress
 from datetime import date
 
 import pytest
@@ -6,6 +7,8 @@ from claimwatch.analytics.daily import daily
 from claimwatch.records import Removal
 from claimwatch.store import removals, rollups
 from tests.invented import labelled, post, put
+
+LONG_AGO = "INSERT INTO changes SELECT * REPLACE (now() - 1000 AS noted_at) FROM changes"
 
 
 def term_counts(store):
@@ -60,9 +63,7 @@ def test_a_recount_during_a_write_that_then_dies_is_not_the_last_word(store, mon
 def test_a_write_that_outlasts_the_wait_for_it_is_still_counted(store):
     one, columns = labelled(post("ice"))
     with rollups.changing(store, [("default", one.created_at.date())]):
-        store.command(
-            "INSERT INTO changes SELECT * REPLACE (now() - 1000 AS noted_at) FROM changes"
-        )
+        store.command(LONG_AGO)
         rollups.refresh(store)
         assert rollups.refresh(store) == set()
         store.insert("posts", [{"dataset": "default", "created_at": one.created_at, **columns}])
@@ -88,7 +89,8 @@ def test_a_recount_wins_after_the_clock_is_put_back(store):
     assert term_counts(store) == {"": 2, "ice": 2}
 
 
-def test_a_slow_recount_cannot_bring_back_what_a_quicker_one_left_out(store, monkeypatch):
+@pytest.mark.parametrize("dies", [False, True])
+def test_a_slow_recount_cannot_bring_back_what_a_quicker_one_left_out(store, monkeypatch, dies):
     gone = post("snow")
     put(store, [post("ice"), gone])
     store.command("CREATE TABLE in_flight AS term_counts")
@@ -101,8 +103,13 @@ def test_a_slow_recount_cannot_bring_back_what_a_quicker_one_left_out(store, mon
         command(sql.replace("INTO term_counts", "INTO in_flight"), **values)
         removals.write(store, [Removal(platform="x", kind="post", target=gone.id)])
         rollups.refresh(store)
-        return command("INSERT INTO term_counts SELECT * FROM in_flight")
+        command("INSERT INTO term_counts SELECT * FROM in_flight")
+        if dies:
+            command(LONG_AGO)
+            raise KeyboardInterrupt
+        return None
 
     monkeypatch.setattr(store, "command", overtaken)
-    rollups.refresh(store)
+    with suppress(KeyboardInterrupt):
+        rollups.refresh(store)
     assert term_counts(store) == {"": 1, "ice": 1}

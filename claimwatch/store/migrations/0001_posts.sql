@@ -58,7 +58,7 @@ CREATE TABLE IF NOT EXISTS coverage (
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
 
 -- The days whose rollups are out of date. A write is 1 begun, 2 written, then counted: 3 its
--- labels, 4 its terms too.
+-- labels, 4 its terms too. A recount is 0 while it runs.
 CREATE TABLE IF NOT EXISTS changes (
     dataset LowCardinality(String),
     day Date,

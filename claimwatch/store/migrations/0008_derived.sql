@@ -20,6 +20,10 @@ ALTER TABLE posts
     ADD INDEX IF NOT EXISTS by_key key TYPE bloom_filter(0.0001),
     ADD INDEX IF NOT EXISTS by_term terms TYPE text(tokenizer = array);
 
+-- A tombstone outranks every row of its revision, whatever the clock says.
+ALTER TABLE posts MODIFY COLUMN version DEFAULT bitShiftLeft(toUInt64(revision), 48)
+    + if(gone = 'no', toUInt64(toUnixTimestamp64Milli(stored_at)), 0xFFFFFFFFFFFF);
+
 ALTER TABLE changes MODIFY TTL noted_at + INTERVAL 1 HOUR DELETE WHERE state = 4
 SETTINGS materialize_ttl_after_modify = 0;
 
