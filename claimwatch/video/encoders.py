@@ -1,8 +1,9 @@
 """Frozen encoders from the model hub, which turn a text or a frame into a vector."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -32,9 +33,11 @@ class TextEncoder:
 
     @cached_property
     def _parts(self) -> tuple[Any, Any]:
-        network = hub.load(
-            AutoModel, self.model, dtype=torch.float32, num_hidden_layers=self.layers[1]
-        )
+        network = hub.model(AutoModel, self.model, num_hidden_layers=self.layers[1])
+        if network.config.model_type == "deberta-v2":
+            for layer in network.encoder.layer:
+                attention = layer.attention.self
+                attention.disentangled_attention_bias = partial(_position_bias, copy(attention))
         return hub.load(AutoTokenizer, self.model), network
 
     @torch.inference_mode()
@@ -59,6 +62,14 @@ class TextEncoder:
         return np.stack([vectors[text] for text in texts])
 
 
+def _position_bias(attention: Any, query: Any, key: Any, gaps: Any, table: Any, scale: Any) -> Any:
+    """DeBERTa projects all 512 gaps between tokens in every layer. A sentence has only a few."""
+    middle = len(table) // 2
+    reach = attention.pos_ebd_size = min(query.size(-2), middle)
+    within_reach = table[middle - reach : middle + reach]
+    return attention.disentangled_attention_bias(query, key, gaps, within_reach, scale)
+
+
 @dataclass(frozen=True)
 class ImageEncoder:
     """A convolutional network's pooled map, or a vision transformer's class token."""
@@ -70,7 +81,7 @@ class ImageEncoder:
     def _parts(self) -> tuple[Any, Any]:
         size = {"size": {"height": self.side, "width": self.side}} if self.side else {}
         processor = hub.load(AutoImageProcessor, self.model, backend="pil", **size)
-        return processor, hub.model(AutoModel, self.model)
+        return processor, hub.model(AutoModel, self.model).to(memory_format=torch.channels_last)
 
     @torch.inference_mode()
     def encode(self, images: Sequence[Image.Image]) -> Vectors:

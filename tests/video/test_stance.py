@@ -11,6 +11,10 @@ import tests.video.clips  # noqa: F401 - skips these tests where the extra is mi
 
 # isort: split
 
+import torch
+import transformers
+from huggingface_hub import hf_hub_download
+
 from claimwatch.cli import output, video_models
 from claimwatch.errors import UserError
 from claimwatch.video import head, pairs
@@ -53,6 +57,32 @@ def test_a_texts_vector_does_not_depend_on_its_batch(tiny):
     together = tiny.text.encode(["floods ruin crops " * 200, "we act", "", "we act"])
     assert together[1] == pytest.approx(tiny.text.encode(["we act"])[0], abs=1e-5)
     assert (together[1] == together[3]).all()
+
+
+@pytest.mark.parametrize("words", [0, 5, 100])
+def test_deberta_gives_the_same_vector_from_only_the_gaps_it_needs(tiny, tmp_path, words):
+    config = transformers.DebertaV2Config(
+        vocab_size=50,
+        hidden_size=16,
+        intermediate_size=16,
+        num_attention_heads=2,
+        num_hidden_layers=2,
+        initializer_range=0.5,
+        relative_attention=True,
+        position_buckets=64,
+        max_relative_positions=512,
+        share_att_key=True,
+        pos_att_type=["p2c", "c2p"],
+    )
+    torch.manual_seed(0)
+    whole = transformers.DebertaV2Model(config).eval()
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny.text.model)
+    for part in (whole, tokenizer):
+        part.save_pretrained(tmp_path)
+    text = " ".join((["we", "can", "act"] * words)[:words])
+    expected = whole(**tokenizer(text, return_tensors="pt")).last_hidden_state[0].mean(0)
+    [found] = TextEncoder(str(tmp_path), (2, 2)).encode([text])
+    assert found == pytest.approx(expected.detach().numpy(), abs=1e-5)
 
 
 @given(st.lists(st.tuples(st.sampled_from("ab"), st.sampled_from("xyz"), st.floats(-1, 1))))
@@ -115,9 +145,19 @@ def test_a_missing_model_is_named(tmp_path):
         TextEncoder(str(tmp_path), (1, 2)).encode(["a"])
 
 
-def test_the_shipped_model_follows_its_recipe_and_reads_plain_cases(tiny):
+def test_the_shipped_model_follows_its_recipe():
+    encoders = tuple(probe.encoder for probe in StanceModel.load().probes)
+    assert encoders == comparison.DEFAULT.encoders
+
+
+def test_the_shipped_model_reads_plain_cases(tiny):
     model = StanceModel.load()
-    assert tuple(probe.encoder for probe in model.probes) == comparison.DEFAULT.encoders
+    name = model.probes[0].encoder.model
+    try:
+        for file in ("config.json", "tokenizer_config.json", "tokenizer.json", "model.safetensors"):
+            hf_hub_download(name, file)
+    except Exception as error:  # the hub's refusals and the network's failures share no class
+        pytest.skip(f"{name} cannot be downloaded: {error!r}")
     texts = [
         "Together we can switch to clean energy and protect the planet for our children.",
         "My name is Anna and I grew up near here.",
