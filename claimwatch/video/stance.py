@@ -61,7 +61,7 @@ class StanceModel(BaseModel, frozen=True):
         except (OSError, ValidationError):
             raise UserError(
                 f"There is no stance model '{name}': {path} is missing or damaged. "
-                "--stance-model takes 'default', or a folder that `claimwatch train --video` wrote."
+                "Name 'default', or a folder that `claimwatch train --video` wrote."
             ) from None
 
     def label(

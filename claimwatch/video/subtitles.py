@@ -23,6 +23,7 @@ _MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|\{\\[^{}]*\}")
 _ENGLISH = re.compile(r"(?:en|eng|english)(?![a-z])", re.IGNORECASE)
 
 _MOMENT = 0.1  # seconds. YouTube joins its rolling cues with others that last a hundredth
+_STILL_ROLLING = 2.0  # seconds of blank screen, after which a line that returns is said anew
 _LONGEST_WORD = 1.0  # a rolling cue stays on the screen long after its last word
 
 
@@ -124,15 +125,27 @@ def _new_lines(cues: Iterable[Cue]) -> Iterator[Cue]:
     for cue in cues:
         lines = [line for line in cue.lines if _plain(line)]
         now = cue._replace(lines=[_plain(line) for line in lines])
-        kept = range(min(len(lines), len(shown.lines)), 0, -1)
-        carried = next((n for n in kept if now.lines[:n] == shown.lines[-n:]), 0)
+        new = _added(shown.lines, now.lines, lines)
         is_brief = min(cue.end - cue.start, shown.end - shown.start) < _MOMENT
         said_again = now.lines == shown.lines and cue.start > shown.start and not is_brief
-        if said_again or cue.start > shown.end + _MOMENT:
-            carried = 0
-        if lines[carried:]:
-            yield cue._replace(lines=lines[carried:])
+        rolled = 0 < len(new) < len(lines)
+        if said_again or cue.start > shown.end + (_STILL_ROLLING if rolled else _MOMENT):
+            new = lines
+        if new:
+            yield cue._replace(lines=new)
         shown = now
+
+
+def _added(before: list[str], plain: list[str], lines: list[str]) -> list[str]:
+    """What `lines` add to the end of those before. Live captions grow a line word by word."""
+    for kept in range(min(len(before), len(plain)), 0, -1):
+        if plain[:kept] == before[-kept:]:
+            return lines[kept:]
+        *above, last = plain[:kept]
+        grew = above == before[-kept:-1] and last.startswith(f"{before[-1]} ")
+        if grew and not _WORD_TIME.search(lines[kept - 1]):
+            return [html.escape(last.removeprefix(before[-1])), *lines[kept:]]
+    return lines
 
 
 def _plain(line: str) -> str:

@@ -97,8 +97,25 @@ def test_rolling_captions_that_lost_their_word_times_are_unrolled(lines):
     assert [word.text for word in subtitles.words(cues)] == " ".join(lines).split()
 
 
-def test_a_line_that_is_said_twice_is_kept_twice():
-    assert len(subtitles.words([Cue(0, 1, ["No."]), Cue(1, 2, ["No."])])) == 2
+@pytest.mark.parametrize(
+    ("screens", "gap", "said"),
+    [
+        ("the|the sea|the sea rose|the sea rose/and|and fell/far", 0, "the sea rose and fell far"),
+        ("if|if &lt;b&gt; &amp;amp;", 0, "if <b> &amp;"),
+        ("a b|a b/c d|c d/e f", 0.5, "a b c d e f"),
+        ("No.|No.", 0, "No. No."),
+        ("No.|No./Never.", 3, "No. No. Never."),
+        ("We|We must", 0.5, "We We must"),
+        ("so|so<00:00:01.500> what", 0, "so so what"),
+        ("the|there", 0, "the there"),
+    ],
+)
+def test_words_shown_again_count_once_and_words_said_again_twice(screens, gap, said):
+    cues = [
+        Cue(at * (1 + gap), at * (1 + gap) + 1, screen.split("/"))
+        for at, screen in enumerate(screens.split("|"))
+    ]
+    assert " ".join(word.text for word in subtitles.words(cues)) == said
 
 
 @pytest.mark.parametrize(
