@@ -85,19 +85,20 @@ def test_asking_for_a_gpu_that_is_not_there_is_an_error(monkeypatch):
         Classifier()
 
 
-def test_the_accurate_adapters_fit_their_encoders(monkeypatch):
+def test_the_accurate_adapter_fits_its_encoder(monkeypatch):
     def weightless(kind, name):
+        large = {"hidden_size": 1024, "intermediate_size": 4096, "num_attention_heads": 16}
         with torch.device("meta"):
-            return kind.from_config(transformers.AutoConfig.from_pretrained(name))
+            return kind.from_config(transformers.RobertaConfig(num_hidden_layers=24, **large))
 
     monkeypatch.setattr(hub, "model", weightless)
     folder, manifest = catalogue.find("accurate")
-    assert len(manifest.members) == 2
-    for name in manifest.members:
-        [encoder] = catalogue.find(str(folder / name))[1].checkpoints
-        saved = load_file(folder / name / catalogue.ADAPTER_FILE)
-        needed = {key: value.shape for key, value in adapted.Adapted(encoder)._trained().items()}
-        assert {key: saved[key].shape for key in saved if not key.endswith(".scale")} == needed
+    assert manifest.checkpoints == ["FacebookAI/roberta-large"]
+    saved = load_file(folder / catalogue.ADAPTER_FILE)
+    needed = adapted.Adapted(*manifest.checkpoints)._trained()
+    assert {key: saved[key].shape for key in saved if not key.endswith(".scale")} == {
+        key: value.shape for key, value in needed.items()
+    }
 
 
 def published(tmp_path, monkeypatch, architecture, labels=(2, 18)):
