@@ -33,8 +33,29 @@ CREATE TABLE IF NOT EXISTS posts (
     hate Nullable(Bool),
     hate_target LowCardinality(Nullable(String)),
     stored_at DateTime64(3, 'UTC') DEFAULT now64(3),
-    -- The latest edit wins, and within it the latest labels.
-    version UInt64 DEFAULT bitShiftLeft(toUInt64(revision), 48) + toUInt64(toUnixTimestamp64Milli(stored_at))
+    gone Enum8('no' = 0, 'moved' = 1, 'removed' = 2) DEFAULT 'no',  -- marks a tombstone
+    -- The latest edit wins, and within it a tombstone, and then the latest labels.
+    version UInt64 DEFAULT bitShiftLeft(toUInt64(revision), 48)
+        + if(gone = 'no', toUInt64(toUnixTimestamp64Milli(stored_at)), 0xFFFFFFFFFFFF),
+    -- The rest would be too slow to work out whenever it is read.
+    -- A post with no known author is taken for an account of its own.
+    account_hash UInt64 DEFAULT cityHash64(
+        platform, multiIf(author_id != '', author_id, author != '', lower(author), key)
+    ),
+    has_author Bool DEFAULT author != '' OR author_id != '',
+    mentions Array(String) DEFAULT arrayDistinct(
+        extractAll(lower(text), '\\B@(\\w+(?:[.-]\\w+)*(?:@[\\w.-]*\\w)?)')
+    ),
+    -- Networks shorten each copy of a link differently, and one reply is often sent to many people.
+    -- So links and mentions are left out, unless there is nothing else.
+    wording_hash UInt64 DEFAULT cityHash64(lowerUTF8(ifNull(
+        nullIf(arrayStringConcat(arrayFilter(word -> word != '', splitByWhitespace(replaceRegexpAll(
+            text, 'https?://\\S*|(?:^RT )?\\B@\\w+(?:[.-]\\w+)*(?:@[\\w.-]*\\w)?:?', ' '
+        ))), ' '), ''),
+        text
+    ))),
+    INDEX by_key key TYPE bloom_filter(0.0001),
+    INDEX by_term terms TYPE text(tokenizer = array)
 ) ENGINE = ReplacingMergeTree(version) ORDER BY (dataset, day, platform, key)
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
 
@@ -66,6 +87,7 @@ CREATE TABLE IF NOT EXISTS changes (
     state UInt8,
     noted_at DateTime('UTC') DEFAULT now()
 ) ENGINE = ReplacingMergeTree(state) ORDER BY (dataset, day, write)
+TTL noted_at + INTERVAL 1 HOUR DELETE WHERE state = 4
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
 
 -- The two rollups are recounted a whole day at a time, never added to, so that a post which
@@ -87,3 +109,18 @@ CREATE TABLE IF NOT EXISTS label_counts (
 ) ENGINE = ReplacingMergeTree(recounted_at)
 ORDER BY (dataset, day, hour, platform, model, is_repost, not_scored, claim, stance, hate)
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
+
+-- Terms are known by a hash, which is far quicker to add up than their text. Every post has the
+-- empty term, whose id is 0, so that term's row holds the day's totals.
+CREATE TABLE IF NOT EXISTS term_counts (
+    dataset LowCardinality(String),
+    day Date,
+    among LowCardinality(String),  -- 'all' or 'contrarian'
+    id UInt64 CODEC(NONE),
+    term String,
+    posts UInt32,
+    accounts Array(UInt32),  -- each post's
+    recounted_at DateTime64(6, 'UTC')
+) ENGINE = ReplacingMergeTree(recounted_at) ORDER BY (dataset, day, among, id)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 2048,
+    old_parts_lifetime = 0, min_rows_to_fsync_after_merge = 1;

@@ -13,9 +13,11 @@ CREATE TABLE IF NOT EXISTS reviews (
     hate_target LowCardinality(String),
     reviewer LowCardinality(String),
     withdrawn Bool,
-    reviewed_at DateTime64(6, 'UTC') DEFAULT now64(6)
+    reviewed_at DateTime64(6, 'UTC') DEFAULT now64(6),
+    wording_hash UInt64  -- for the queue, which would otherwise have to read every key of the posts
 ) ENGINE = ReplacingMergeTree(reviewed_at) ORDER BY (dataset, audit, platform, key)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1,
+    old_parts_lifetime = 0, min_rows_to_fsync_after_merge = 1;
 
 -- Every post that an audit could have drawn, with what the model then said of it. Tickets are
 -- random, so the posts up to any ticket are a simple random sample.
@@ -25,9 +27,11 @@ CREATE TABLE IF NOT EXISTS audit_frames (
     platform LowCardinality(String),
     key String CODEC(ZSTD),
     revision UInt16,
-    flagged Bool
+    flagged Bool,
+    wording_hash UInt64
 ) ENGINE = ReplacingMergeTree ORDER BY (audit, ticket)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1,
+    old_parts_lifetime = 0, min_rows_to_fsync_after_merge = 1;
 
 -- Written after its frame, so a draw that was cut short is no audit. A sample only grows.
 CREATE TABLE IF NOT EXISTS audits (
