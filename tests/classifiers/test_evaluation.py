@@ -212,7 +212,7 @@ def test_a_model_is_scored_once_and_the_card_is_written_later(sets, tmp_path, cl
     assert saved.posts_a_second > 0
 
     cli("evaluate", "--model", model, "--card", card)
-    assert f"| mine | `{saved.version}` | {saved.hardware} |" in Path(card).read_text("utf-8")
+    assert f"| {model} | `{saved.version}` | {saved.hardware} |" in Path(card).read_text("utf-8")
 
     manifest = json.loads((model / "model.json").read_text())
     (model / "model.json").write_text(json.dumps(manifest | {"version": "retrained"}))
