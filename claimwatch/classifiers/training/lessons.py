@@ -18,6 +18,7 @@ from claimwatch.classifiers.training.recipe import Progress, Recipe
 
 _TEXTS_A_STEP = {"cpu": 512, "cuda": 65_536}
 _FEWEST_REMINDERS = 600
+_MOST_REPEATS = 8
 _LEFT_TO_OTHERS = 0.02  # of the probability, by a label
 
 
@@ -65,9 +66,11 @@ def corrections(corpus: Corpus, recipe: Recipe, device: str, threads: int) -> Le
     """
     others = [example.prepared for example in invented()]
     random.Random(recipe.seed).shuffle(others)
-    texts = [e.prepared for e in corpus.train] + others[: max(_FEWEST_REMINDERS, len(corpus.train))]
+    # A short file is repeated, or the model would hardly see it.
+    rows = corpus.train * min(max(1, _FEWEST_REMINDERS // len(corpus.train)), _MOST_REPEATS)
+    texts = [example.prepared for example in rows] + others[: max(_FEWEST_REMINDERS, len(rows))]
     p = model.load(*catalogue.find(recipe.encoder), device, threads).probabilities(texts)
-    for row, example in enumerate(corpus.train):
+    for row, example in enumerate(rows):
         for head, names in example.allowed.items():
             allowed, chances = np.isin(HEADS[head], names), p[row, COLUMNS[head]]
             if chances[~allowed].sum() > _LEFT_TO_OTHERS:
