@@ -105,7 +105,7 @@ def test_a_teams_own_labels_adjust_the_default_and_it_keeps_the_rest(cli, classi
     slogans = [f"Climate blue lanterns on {day} at {time}" for day in days for time in times]
     with (tmp_path / "own.csv").open("w", newline="") as file:
         csv.writer(file).writerows([("text", "claim"), *((text, "4_1") for text in slogans)])
-    cli("train", tmp_path / "own.csv", "--out", tmp_path / "own", "--epochs", 2)
+    cli("train", tmp_path / "own.csv", "--out", tmp_path / "own")
     refused = cli("evaluate", tmp_path / "own.csv", "--model", tmp_path / "own", status=1)
     assert "trained on every one" in refused.stderr
     texts = [

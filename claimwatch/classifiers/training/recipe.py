@@ -29,4 +29,4 @@ class Recipe:
             case "adapter", taught:
                 return 4e-4, 256 if taught else 96
             case _, taught:
-                return (5e-4, 512) if taught else (1e-4, 32)
+                return (5e-4, 512) if taught else (2e-4, 32)
