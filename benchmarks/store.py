@@ -45,6 +45,9 @@ BROWSER_CONNECTIONS = 6
 
 
 class NoModel:
+    def begin(self, texts):
+        return list
+
     def classify(self, texts):
         return [Labels(model="drawn", p_contrarian=0.1, contrarian=False, claim="0_0")] * len(texts)
 

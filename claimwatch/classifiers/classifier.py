@@ -1,6 +1,7 @@
 """Augmented CARDS: is a post contrarian, and if so which claim; and its stance and hate."""
 
-from collections.abc import Sequence
+from collections import ChainMap
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import islice
@@ -15,7 +16,7 @@ from claimwatch.classifiers.taxonomy import COLUMNS, HEADS, NO_CLAIM, STANCES, c
 from claimwatch.errors import needs_extra
 
 _RUNNERS_UP = 2
-_REMEMBERED = 30_000  # texts whose labels are kept, since most reposts come soon after the post
+_REMEMBERED = 16_000  # the fewest texts whose labels are kept: most reposts follow the post soon
 
 
 class RunnerUp(TypedDict):
@@ -60,20 +61,30 @@ class Classifier:
         self.model = load(folder, manifest, device, threads)
         self._thresholds = manifest.thresholds
         self._readers = max(1, threads - 1) if device == "cuda" else 1
-        self._recent: dict[bytes, Labels] = {}
+        self._recent: ChainMap[bytes, Labels] = ChainMap()
 
     def classify(self, texts: Sequence[str]) -> list[Labels]:
         """Labels for each raw text, in order. They depend on that text alone."""
-        if len(self._recent) > _REMEMBERED:
-            self._recent = {}
-        recent = self._recent
+        return self.begin(texts)()
+
+    def begin(self, texts: Sequence[str]) -> Callable[[], list[Labels]]:
+        """Read the texts now. The result runs the model on them, once, in any thread."""
         keys = {text: _digest(text) for text in texts}
-        new = [text for text, key in keys.items() if key not in recent]
-        waiting = iter(new)
-        for read in reading.read_ahead(self.model.tokenizer_file, new, self._readers):
-            part = list(islice(waiting, len(read.prepared)))
-            recent.update(zip(map(keys.__getitem__, part), self._label(part, read), strict=True))
-        return [recent[keys[text]] for text in texts]
+        said = {text: labels for text, key in keys.items() if (labels := self._recent.get(key))}
+        new = [text for text in keys if text not in said]
+        parts = reading.read_ahead(self.model.tokenizer_file, new, self._readers)
+
+        def finish() -> list[Labels]:
+            waiting = iter(new)
+            for read in parts:
+                part = list(islice(waiting, len(read.prepared)))
+                said.update(zip(part, self._label(part, read), strict=True))
+            if len(latest := self._recent.maps[0]) > _REMEMBERED:
+                self._recent = ChainMap({}, latest)
+            self._recent.maps[0].update((keys[text], labels) for text, labels in said.items())
+            return [said[text] for text in texts]
+
+        return finish
 
     def _label(self, texts: Sequence[str], read: reading.Reading) -> list[Labels]:
         p = self.model.probabilities([read.prepared[n] for n in read.readable], read.windows)

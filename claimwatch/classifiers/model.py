@@ -105,10 +105,8 @@ def _combined(p: Probabilities, texts: NDArray[np.int64]) -> Probabilities:
 
     contrarian = p[:, column("contrarian", "yes")]
     combined = highest(contrarian)
-    for heads, score in (
-        (["stance"], contrarian - p[:, column("stance", "off_topic")]),
-        (["hate", "hate_target"], p[:, column("hate", "yes")]),
-    ):
-        for head in heads:
-            combined[:, COLUMNS[head]] = highest(score)[:, COLUMNS[head]]
+    on_topic = highest(contrarian - p[:, column("stance", "off_topic")])
+    hateful = highest(p[:, column("hate", "yes")])
+    for head, chosen in (("stance", on_topic), ("hate", hateful), ("hate_target", hateful)):
+        combined[:, COLUMNS[head]] = chosen[:, COLUMNS[head]]
     return combined

@@ -40,19 +40,22 @@ def read_ahead(
 ) -> Iterator[Reading]:
     """The texts in parts, in order. Later parts are read while the caller works on this one."""
     if processes == 1 or len(texts) <= 2 * _TEXTS_A_TASK:
-        yield read(tokenizer, texts)
-        return
+        return iter([read(tokenizer, texts)])
     # Unlike multiprocessing, loky does not run the caller's script again in each process.
     from loky import get_reusable_executor
 
     one_core = {"TOKENIZERS_PARALLELISM": "false", "OPENBLAS_NUM_THREADS": "1"}
     pool = get_reusable_executor(processes, timeout=_IDLE_SECONDS, env=one_core)
     tasks = (texts[start : start + _TEXTS_A_TASK] for start in range(0, len(texts), _TEXTS_A_TASK))
-    done = pool.map(partial(read, tokenizer), tasks)
+    return _gathered(pool.map(partial(read, tokenizer), tasks))
+
+
+def _gathered(done: Iterator[Reading]) -> Iterator[Reading]:
     while parts := list(islice(done, _TASKS_A_READING)):
+        windows = [part.windows for part in parts if part.windows is not None]
         yield Reading(
             [text for part in parts for text in part.prepared],
             [code for part in parts for code in part.languages],
             [n * _TEXTS_A_TASK + row for n, part in enumerate(parts) for row in part.readable],
-            joined([p.windows for p in parts if p.windows is not None]) if tokenizer else None,
+            joined(windows) if windows else None,
         )

@@ -29,20 +29,32 @@ def process(events: Sequence[Event], dataset: str, store: Store, classifier: Cla
     arrived = [event for event in events if isinstance(event, Post)]
     removed = removals.removed_among(store, arrived)
     kept = [post for post in arrived if post not in removed]
+    fresh, replaced = _unseen(kept, dataset, store)
+    posts.write(store, dataset, label(fresh, classifier), replaced)
+    # Last, so that no time is called covered before its posts are there.
+    coverage.write(store, dataset, [event for event in events if isinstance(event, Coverage)])
+    new = len(fresh) - len(replaced)
+    return Outcome(new, len(kept) - new, len(arrived) - len(kept))
 
+
+def unseen_texts(events: Sequence[Event], dataset: str, store: Store) -> list[str]:
+    """Those that `process` may have to label."""
+    arrived = [event for event in events if isinstance(event, Post)]
+    return [post.text for post in _unseen(arrived, dataset, store)[0]]
+
+
+def _unseen(
+    arrived: Sequence[Post], dataset: str, store: Store
+) -> tuple[list[Post], list[posts.StoredPost]]:
+    """Each post that is new or a later edit, and the stored versions that those edits replace."""
     latest: dict[posts.Identity, Post] = {}
-    for post in kept:
+    for post in arrived:
         if post.revision > latest.setdefault((post.platform, post.key), post).revision:
             latest[post.platform, post.key] = post
     held = posts.find(store, dataset, latest)
-    edits = [key for key, old in held.items() if latest[key].revision > old.revision]
-    new = [key for key in latest if key not in held]
-
-    labelled = label([latest[key] for key in new + edits], classifier)
-    posts.write(store, dataset, labelled, replaced=[held[key] for key in edits])
-    # Last, so that no time is called covered before its posts are there.
-    coverage.write(store, dataset, [event for event in events if isinstance(event, Coverage)])
-    return Outcome(len(new), len(kept) - len(new), len(arrived) - len(kept))
+    edited = {key: old for key, old in held.items() if latest[key].revision > old.revision}
+    fresh = [post for key, post in latest.items() if key in edited or key not in held]
+    return fresh, list(edited.values())
 
 
 def label(fresh: Sequence[Post], classifier: Classifier) -> list[tuple[Post, dict[str, Any]]]:

@@ -1,10 +1,13 @@
+import random
 from dataclasses import replace
 
 import pytest
 
 from claimwatch.analytics.daily import daily
-from claimwatch.errors import UserError
+from claimwatch.classifiers.classifier import Classifier
+from claimwatch.errors import StoreError, UserError
 from claimwatch.records import Rejected, Removal, Skipped
+from claimwatch.stream_processors import embedded
 from claimwatch.stream_processors.batch import Outcome, process
 from claimwatch.stream_processors.embedded import load
 from tests.invented import post
@@ -68,11 +71,49 @@ def test_every_record_is_counted_once(store, classifier):
     assert tally.skipped == {"deleted post": 1, "deletion notice": 1, "warning": 1}
 
 
-def test_what_came_before_a_failure_of_the_source_is_stored(store, classifier):
+def test_overlapping_batches_end_as_if_processed_in_turn(store, classifier, monkeypatch):
+    monkeypatch.setattr(embedded, "BATCH_EVENTS", 5)
+    draw = random.Random(3)
+    keys = [(f"k{draw.randrange(10)}", draw.randrange(3)) for _ in range(30)]
+    posts = [post(f"{key} {edit}", key=key, revision=edit) for key, edit in keys]
+    tally = load(posts, "a", store, classifier)
+    latest = dict(sorted(keys))
+    assert (tally.stored, tally.duplicates) == (len(latest), 30 - len(latest))
+    assert texts(store) == [f"{key} {edit}" for key, edit in latest.items()]
+
+
+def test_a_load_runs_the_model_once_on_each_new_post(store, monkeypatch):
+    monkeypatch.setattr(embedded, "BATCH_EVENTS", 4)
+    monkeypatch.setattr("claimwatch.classifiers.classifier._REMEMBERED", 8)
+    classifier, seen = Classifier(), []
+    run = classifier.model.probabilities
+    monkeypatch.setattr(classifier.model, "probabilities", lambda *a: seen.extend(a[0]) or run(*a))
+    posts = [post(f"it is the heat {number}") for number in range(30)]
+    process(posts[:5], "a", store, Classifier())
+    load(posts, "a", store, classifier)
+    assert seen == [p.text for p in posts[5:]]
+
+
+def test_nothing_is_stored_after_a_batch_that_failed(store, classifier, monkeypatch):
+    def failing(batch, *rest):
+        if batch and batch[0].text == "b":
+            raise StoreError("full")
+        return process(batch, *rest)
+
+    monkeypatch.setattr(embedded, "BATCH_EVENTS", 1)
+    monkeypatch.setattr(embedded, "process", failing)
+    with pytest.raises(StoreError, match="full"):
+        load(map(post, "abcde"), "a", store, classifier)
+    assert texts(store) == ["a"]
+
+
+def test_what_came_before_a_failure_of_the_source_is_stored(store, classifier, monkeypatch):
+    monkeypatch.setattr(embedded, "BATCH_EVENTS", 2)
+
     def source():
-        yield post("before")
+        yield from map(post, "abcde")
         raise UserError("cut off")
 
     with pytest.raises(UserError, match="cut off"):
         load(source(), "a", store, classifier)
-    assert texts(store) == ["before"]
+    assert texts(store) == list("abcde")
