@@ -4,16 +4,15 @@ import json
 import re
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+from claimwatch.progress import OnStep
 from claimwatch.times import date_text
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 _NUMBER = re.compile(r"[-+\d.,%e<  ]*")
 _SECONDS_BETWEEN_LINES = 10
-
-OnProgress = Callable[[int, int | None], None]
 
 
 def print_json(rows: Iterable[Mapping[str, object]]) -> None:
@@ -49,7 +48,7 @@ def note(message: str) -> None:
 
 
 @contextmanager
-def progress(title: str) -> Iterator[OnProgress]:
+def progress(title: str) -> Iterator[OnStep]:
     """Yield a function of (done, total). A terminal gets a bar, and a log a line now and then."""
     if sys.stderr.isatty():
         from rich.console import Console
@@ -62,7 +61,7 @@ def progress(title: str) -> Iterator[OnProgress]:
 
     last_line = time.monotonic()
 
-    def log(done: int, total: int | None) -> None:
+    def log(done: int, total: int) -> None:
         nonlocal last_line
         if time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES:
             last_line = time.monotonic()

@@ -9,10 +9,11 @@ Labels are recounted apart from terms, which cost ten times as much and which fe
 
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
 
+from claimwatch.progress import OnStep
 from claimwatch.store.connection import Store
 from claimwatch.store.tombstones import bury_removed
 
@@ -108,7 +109,7 @@ def changing(store: Store, days: Collection[DatasetDay]) -> Iterator[None]:
 
 
 def refresh(
-    store: Store, on_progress: Callable[[int, int], None] | None = None, *, terms: bool = True
+    store: Store, on_progress: OnStep | None = None, *, terms: bool = True
 ) -> set[DatasetDay]:
     """Recount the changed days and return them. Costs one small query when nothing changed."""
     pending: dict[str, dict[date, list[str]]] = defaultdict(dict)

@@ -5,11 +5,12 @@ record of progress to lose: a run that is killed leaves whole posts done. The ne
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
 from claimwatch.classifiers.classifier import Classifier
+from claimwatch.progress import OnStep
 from claimwatch.records import Post
 from claimwatch.store import posts, removals, rollups
 from claimwatch.store.connection import Store
@@ -45,7 +46,7 @@ def rescore(
     dataset: str,
     days: tuple[date, date],
     classifier: Classifier,
-    on_progress: Callable[[int, int], None],
+    on_progress: OnStep,
 ) -> int:
     """One pass, which returns how many posts it labelled. Alerts need the latest days first."""
     sizes = waiting(store, dataset, days, classifier.version)

@@ -3,8 +3,7 @@
 import base64
 import hashlib
 import io
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,14 +11,13 @@ from PIL import Image
 
 from claimwatch.classifiers.classifier import Classifier
 from claimwatch.errors import UserError
+from claimwatch.progress import Progress
 from claimwatch.store.segments import Segment, Video
 from claimwatch.video import speech, subtitles
 from claimwatch.video.media import Clip
 from claimwatch.video.sentences import SEGMENT_SECONDS, clock, segment_texts, speech_only
 from claimwatch.video.stance import StanceModel
 from claimwatch.video.subtitles import Cue, Word
-
-Progress = Callable[[str], AbstractContextManager[Callable[[int, int | None], None]]]
 
 _THUMBNAIL = (160, 120)
 _CLAIM_FIELDS = ("p_contrarian", "contrarian", "claim", "hate", "hate_target", "not_scored")

@@ -1,6 +1,6 @@
 """A stance for each pair of a frame and its words."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError, model_validator
 from claimwatch.classifiers import language
 from claimwatch.classifiers.text import has_words
 from claimwatch.errors import UserError
+from claimwatch.progress import OnStep
 from claimwatch.video import head
 from claimwatch.video.encoders import Encoder, TextEncoder
 from claimwatch.video.head import STANCES, Table
@@ -69,7 +70,7 @@ class StanceModel(BaseModel, frozen=True):
         videos: Sequence[str],
         texts: Sequence[str],
         frames: Iterable[Image.Image | None],
-        on_progress: Callable[[int, int], None] = lambda done, total: None,
+        on_progress: OnStep = lambda done, total: None,
     ) -> list[dict[str, Any]]:
         """Each pair's `stance`, `p_support`, `p_neutral` and `p_oppose`. Frames are not kept.
 

@@ -1,7 +1,7 @@
 """Every record of a set of files, and afterwards an account of how the reading went."""
 
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path, PurePath
 
@@ -11,9 +11,8 @@ from claimwatch.ingest.files.file import File
 from claimwatch.ingest.files.options import ReadOptions
 from claimwatch.ingest.files.x_archive import Archive
 from claimwatch.ingest.formats.columns import Ambiguous, NoPosts
+from claimwatch.progress import OnStep
 from claimwatch.records import Record
-
-OnProgress = Callable[[int, int | None], None]
 
 _DEFAULTS = ReadOptions()
 
@@ -25,9 +24,7 @@ class Reading(Iterator[Record]):
     that the posts already yielded are still stored; the caller must report it and then fail.
     """
 
-    def __init__(
-        self, paths: Sequence[Path], options: ReadOptions, on_progress: OnProgress
-    ) -> None:
+    def __init__(self, paths: Sequence[Path], options: ReadOptions, on_progress: OnStep) -> None:
         self.files: list[File] = []
         self.faults: list[str] = []
         self._records = self._read(paths, options, on_progress)
@@ -39,7 +36,7 @@ class Reading(Iterator[Record]):
         self._records.close()
 
     def _read(
-        self, paths: Sequence[Path], options: ReadOptions, on_progress: OnProgress
+        self, paths: Sequence[Path], options: ReadOptions, on_progress: OnStep
     ) -> Generator[Record, None, None]:
         with ExitStack() as stack:
             archives: dict[PurePath, Archive] = defaultdict(Archive)
@@ -77,7 +74,7 @@ class Reading(Iterator[Record]):
 
 
 def read_files(
-    paths: Sequence[Path], options: ReadOptions = _DEFAULTS, on_progress: OnProgress | None = None
+    paths: Sequence[Path], options: ReadOptions = _DEFAULTS, on_progress: OnStep | None = None
 ) -> Reading:
     """Read files, folders and zips in order; Path("-") is standard input.
 

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from claimwatch.errors import UserError
+from claimwatch.progress import Progress
 from claimwatch.video import head
 from claimwatch.video.encoders import Encoder, ImageEncoder, TextEncoder, Vectors
 from claimwatch.video.head import Table
 from claimwatch.video.pairs import Pair
-from claimwatch.video.segmenting import Progress
 from claimwatch.video.stance import Probe, StanceModel, Weights
 from claimwatch.video.training import features, fit, scores
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from claimwatch.errors import UserError
+from claimwatch.progress import OnStep
 from claimwatch.settings import Settings
 from claimwatch.video import pairs
 from claimwatch.video.encoders import Encoder, TextEncoder, Vectors
@@ -40,9 +41,7 @@ def load(data: Path) -> list[Pair]:
     return found
 
 
-def vectors(
-    encoder: Encoder, rows: Sequence[Pair], on_progress: Callable[[int, int], None]
-) -> Vectors:
+def vectors(encoder: Encoder, rows: Sequence[Pair], on_progress: OnStep) -> Vectors:
     home = Settings().home
     home.mkdir(parents=True, exist_ok=True, mode=0o700)
     found = []
