@@ -7,11 +7,12 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+from claimwatch import rounding
 from claimwatch.progress import OnStep
 from claimwatch.times import date_text
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
-_NUMBER = re.compile(r"[-+\d.,%e<  ]*")
+_NUMBER = re.compile(r"[-+\d.,%e<>  ]*")
 _SECONDS_BETWEEN_LINES = 10
 
 
@@ -40,7 +41,7 @@ def count(value: int | None) -> str:
 
 
 def percent(share: float | None) -> str:
-    return "-" if share is None else f"{share:.1%}"
+    return "-" if share is None else rounding.percent(share)
 
 
 def note(message: str) -> None:

@@ -6,6 +6,7 @@ from html import escape
 from pathlib import Path
 
 from claimwatch.classifiers.taxonomy import CLAIMS
+from claimwatch.rounding import percent
 from claimwatch.store.segments import OPPOSE_MEANS, Segment, Video
 from claimwatch.video.sentences import SEGMENT_SECONDS, clock
 
@@ -66,7 +67,7 @@ def _labels(segment: Segment) -> list[tuple[str, str]]:
     labels = []
     if segment.stance:
         chance = getattr(segment, f"p_{segment.stance}")
-        labels.append((segment.stance, f"{_STANCES[segment.stance]} {chance:.0%}"))
+        labels.append((segment.stance, f"{_STANCES[segment.stance]} {percent(chance, 0)}"))
     if segment.contrarian and segment.claim:
         labels.append(("claim", f"claim {segment.claim}: {CLAIMS[segment.claim]}"))
     if segment.hate:

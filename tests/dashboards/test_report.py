@@ -11,7 +11,7 @@ from claimwatch.analytics.selection import Selection
 from claimwatch.classifiers import catalogue
 from claimwatch.classifiers.catalogue import Score
 from claimwatch.dashboards.rebuttals import described_claims
-from claimwatch.dashboards.report import bulletin, wording
+from claimwatch.dashboards.report import bulletin
 from claimwatch.dashboards.report.names import anonymiser, readable
 from claimwatch.errors import UserError
 from tests.in_process import command
@@ -149,8 +149,3 @@ def test_what_is_not_known_is_said_and_is_never_a_zero(store):
     assert "flagged no post" in whole and "cannot be judged" in whole
     with pytest.raises(UserError, match="only from 2022-06-01 to 2022-06-05"):
         bulletin(store, Selection("default", date(2023, 1, 1)))
-
-
-def test_rounding_never_makes_some_none_or_most_all():
-    shares = [wording.percent(share, 0) for share in (0, 0.004, 0.006, 0.996, 1)]
-    assert shares == ["0%", "<1%", "1%", ">99%", "100%"]

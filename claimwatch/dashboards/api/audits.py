@@ -80,7 +80,7 @@ def correct_share(store: TheStore, selection: Selected) -> Outcome | None:
 
 @router.get("/audits")
 def list_audits(store: TheStore, dataset: Dataset) -> list[Audit]:
-    """The newest first."""
+    """The newest first. `size` and `answered` may count posts that have since been deleted."""
     answers = {row["audit"]: row["answers"] for row in store.rows(_ANSWERED, dataset=dataset)}
     return [
         Audit(a.id, a.first, a.last, a.drawn_at, a.models, a.size, answers.get(a.id, 0))

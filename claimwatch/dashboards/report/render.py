@@ -20,6 +20,7 @@ from claimwatch.dashboards.rebuttals import described_claims
 from claimwatch.dashboards.report import charts, wording
 from claimwatch.dashboards.report.findings import Findings, findings
 from claimwatch.dashboards.report.names import anonymiser, is_name, readable, uses
+from claimwatch.rounding import percent
 from claimwatch.store.connection import Store
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -32,7 +33,7 @@ _environment = jinja2.Environment(
     trim_blocks=True,
 )
 _environment.filters |= {
-    "percent": wording.percent,
+    "percent": percent,
     "signed": wording.signed,
     "counted": wording.counted,
     "day": wording.day,

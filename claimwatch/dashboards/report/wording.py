@@ -7,6 +7,7 @@ from claimwatch.analytics.selection import Selection
 from claimwatch.analytics.words import Spike
 from claimwatch.classifiers.catalogue import Score
 from claimwatch.classifiers.taxonomy import CLAIMS, FAMILIES
+from claimwatch.rounding import percent, rounded
 
 _FLAGS = {
     "reposts": ("reposts only", "no reposts"),
@@ -32,18 +33,17 @@ MEASURES = ("precision", "recall", "share_error", "macro_f1")
 UNSCORED = {"language": "not in English", "off_topic": "off topic", "empty": "without words"}
 
 
-def percent(share: float, digits: int = 1) -> str:
-    """Rounding never turns some into none, or most into all."""
-    least = 10**-digits
-    if 0 < 100 * share < least / 2:
-        return f"<{least:.{digits}f}%"
-    if 0 < 100 * (1 - share) < least / 2:
-        return f">{100 - least:.{digits}f}%"
-    return f"{share:.{digits}%}"
-
-
 def signed(points: float) -> str:
-    return f"{points:+.1f}".replace("-", "\u2212") if round(points, 1) else "0.0"
+    points = rounded(points, 1)
+    return f"{points:+.1f}".replace("-", "\u2212") if points else "0.0"
+
+
+def rise(spike: Spike) -> str:
+    """How many times commoner the term is than in the baseline."""
+    if not spike.baseline_share:
+        return "new"
+    times = spike.share / spike.baseline_share
+    return f"{rounded(times, 1):.1f}" if times < 10 else f"{rounded(times):,.0f}"
 
 
 def counted(number: int, noun: str) -> str:
@@ -70,7 +70,7 @@ def listed(parts: list[str]) -> str:
 def peaks(summary: str) -> str:
     """An episode's summary, for readers who do not know the claims' codes."""
     plain = re.sub(r"[Cc]laim \d_\d \((.*?)\)", "\u201c\\1\u201d", summary)
-    plain = re.sub(r", expected ([\d,.]*\d%?)", r" (expected \1)", plain)
+    plain = re.sub(r", expected ([<>]?[\d,.]*\d%?)", r" (expected \1)", plain)
     return plain[:1].lower() + plain[1:]
 
 

@@ -32,7 +32,12 @@ export const monthAndYear = dates({ month: "short", year: "numeric" }).format;
 export const shortDate = dates({ day: "numeric", month: "short", year: "2-digit" }).format;
 export const hourAndMinute = dates(TIME).format;
 export const clock = dates({ timeStyle: "medium" }).format;
-export const playTime = (seconds) => `${Math.floor(seconds / 60)}:${`${Math.floor(seconds % 60)}`.padStart(2, 0)}`;
+
+export function playTime(seconds) {
+  const [hour, minute, second] = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map(Math.floor);
+  const padded = (part) => `${part}`.padStart(2, 0);
+  return `${hour ? `${hour}:${padded(minute)}` : minute}:${padded(second)}`;
+}
 
 export function ago(time) {
   const seconds = Math.max(1, (Date.now() - Date.parse(time)) / 1000);
@@ -46,13 +51,22 @@ export const count = (value) => value?.toLocaleString("en") ?? UNKNOWN;
 export const counted = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 2 }).format;
 export const ratio = (part, whole) => (whole ? part / whole : null);
-export const times = (factor) => `${factor < 10 ? factor.toFixed(1) : count(Math.round(factor))}×`;
-export const signed = (value) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(1)}`;
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
+
+/** These round as rounding.py does, so that the page, the bulletin and the commands agree. */
+const rounded = (value, digits) => Math.floor(value * 10 ** digits + 0.5 + 1e-9) / 10 ** digits;
+export const times = (factor) => `${factor < 10 ? rounded(factor, 1).toFixed(1) : count(rounded(factor, 0))}×`;
+
+export function signed(points) {
+  const size = rounded(Math.abs(points), 1);
+  return size ? `${points < 0 ? "−" : "+"}${size.toFixed(1)}` : "0.0";
+}
 
 export function percent(share) {
   if (share == null) return UNKNOWN;
-  return share > 0 && share < 0.0005 ? "<0.1%" : `${(share * 100).toFixed(1)}%`;
+  const points = rounded(100 * share, 1);
+  if (points === 0 && share > 0) return "<0.1%";
+  return points === 100 && share < 1 ? ">99.9%" : `${points.toFixed(1)}%`;
 }
 
 export const interval = (low, high) => (low == null ? UNKNOWN : `${percent(low)} – ${percent(high)}`);

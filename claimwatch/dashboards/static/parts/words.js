@@ -35,7 +35,7 @@ export function wordTable(spikes, filter) {
       `In ${percent(spike.share)} of posts, against ${percent(spike.baseline_share)} in the baseline. ` +
       `p ${spike.p_value > 1e-300 ? `= ${spike.p_value.toExponential(1)}` : "< 1e-300"}, corrected for multiple tests.`;
     const term = opens(spike.posts, { ...filter, word: spike.term }, tags.bdi({ title }, spike.term));
-    const rise = spike.baseline_posts ? times(2 ** spike.log_fold_change) : "new";
+    const rise = spike.baseline_posts ? times(spike.share / spike.baseline_share) : "new";
     return [
       bar(filter.contrarian ? "contrarian" : "accent", spike.posts / most, term),
       count(spike.posts),

@@ -67,19 +67,18 @@ function earlier(scene) {
   const row = (each) => [
     a({ href: link({ audit: each.id }) }, rangeName(period(each))),
     moment(each.drawn_at),
-    each.answered >= each.size
-      ? tag(`${count(each.size)} answered`, "good")
-      : tag(`${count(each.answered)} of ${count(each.size)}`, "warning"),
+    each.is_finished
+      ? tag(`${count(each.answered)} answered`, "good")
+      : tag(`${count(each.answered)} of ${count(each.drawn)}`, "warning"),
   ];
+  // The list's own counts take no account of posts that were deleted after the draw.
+  const load = async () =>
+    Promise.all((await scene.ask("audits", scene.dataset)).map(({ id }) => scene.ask(`audits/${id}`, scene.dataset)));
   const draw = (found) =>
     found.length
       ? table(["Period", "Drawn", "Progress"], found.map(row), "ruled")
       : message("This dataset has no audit yet.");
-  return card(
-    {},
-    "Audits",
-    scene.panel(() => scene.ask("audits", scene.dataset), draw, { live: true }),
-  );
+  return card({}, "Audits", scene.panel(load, draw, { live: true }));
 }
 
 /** No result is shown until the end: it would give away the model's answers, and tempt one to stop. */

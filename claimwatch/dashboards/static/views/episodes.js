@@ -19,7 +19,8 @@ export const episodeRow = (episode, mostTags) =>
     a(
       { href: link({ view: "episode", episode: episode.id }) },
       div({ className: "labels" }, b(episodeName(episode)), episodeTags(episode, mostTags)),
-      p(`${episode.summary}.`),
+      // Each figure is of one day or hour, and may stand beside those of the whole episode.
+      p(episode.is_gap ? "" : `Peak${episode.signals.length > 1 ? "s" : ""}: `, `${episode.summary}.`),
     ),
   );
 
@@ -44,7 +45,7 @@ export function episodes(scene) {
     return card({}, title, note(explained), scene.panel(load, draw, { live: true }));
   };
   const spikes =
-    "Volume or a share rose far above what the days before would lead one to expect. Each figure is from when it was furthest above.";
+    "Volume or a share rose far above what the days before would lead one to expect. A peak is the day or hour when it was furthest above.";
   return [
     new Timelines(scene, { days: scene.picked }).card("volume"),
     div(
