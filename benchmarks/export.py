@@ -1,4 +1,4 @@
-"""Time and peak memory of `export`, for a tenth of a million invented posts and for all of them."""
+"""Time and peak memory of `export`, for a tenth of the invented posts and for all of them."""
 
 import argparse
 import os
@@ -49,7 +49,7 @@ def main() -> None:
                 _, status, used = os.wait4(subprocess.Popen(command, env=env).pid, 0)
                 if status:
                     sys.exit("The export failed.")
-                peak = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+                peak = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
                 print(
                     f"| {kind} | {arguments.posts // part:,} | {time.monotonic() - began:.1f} "
                     f"| {peak:.0f} | {out.stat().st_size / 1e6:.0f} |",
