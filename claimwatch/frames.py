@@ -96,13 +96,13 @@ def share(first: Day = None, last: Day = None, **filters: Any) -> pd.DataFrame:
 def words(first: Day, last: Day, top: int = 20, **filters: Any) -> pd.DataFrame:
     """The terms that rose against the days before, best first."""
     with _opened(first, last, filters) as (store, selection):
-        return _frame(map(vars, rising(store, selection, top=top).spikes), Spike)
+        return _frame(map(vars, rising(store, selection, top=_top(top)).spikes), Spike)
 
 
 def accounts(first: Day = None, last: Day = None, top: int = 20, **filters: Any) -> pd.DataFrame:
     """The most active first."""
     with _opened(first, last, filters) as (store, selection):
-        return _frame(map(vars, most_active(store, selection, top)), Account)
+        return _frame(map(vars, most_active(store, selection, _top(top))), Account)
 
 
 def episodes(first: Day = None, last: Day = None, dataset: str | None = None) -> pd.DataFrame:
@@ -153,6 +153,12 @@ def _opened(first: Day, last: Day, filters: dict[str, Any]) -> Iterator[tuple[St
             others = f" There are: {', '.join(names)}." if names else ""
             raise UserError(f"The dataset '{selection.dataset}' has no posts.{others}")
         yield store, selection
+
+
+def _top(top: int) -> int:
+    if top < 1:  # the engine takes a negative limit from the other end
+        raise UserError("top must be at least 1.")
+    return top
 
 
 def _frame(rows: Iterable[Mapping[str, Any]], *records: type) -> pd.DataFrame:

@@ -61,6 +61,8 @@ def test_an_empty_frame_has_its_columns_and_a_bad_filter_is_named(held):
     ):
         with pytest.raises(UserError, match=fault):
             frames.posts(**filters)
+    with pytest.raises(UserError, match="at least 1"):
+        frames.words(None, None, top=-1)
 
 
 def test_classify_keeps_the_index_of_a_series():
