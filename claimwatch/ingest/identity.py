@@ -1,6 +1,7 @@
 """Which rows are the same post: keys from platforms' ids, and digests where there are none."""
 
 import hashlib
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -8,11 +9,12 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 MAX_ID_LENGTH = 256
-MAX_REVISION = 2**16 - 1
 
+_MAX_REVISION = 2**16 - 1
 _X_EPOCH = datetime(2010, 11, 4, 1, 42, 54, 657_000, UTC)
 _LONG_NUMBER = re.compile(r"[0-9]{15,20}")
 _SCIENTIFIC = re.compile(r"[0-9](?:[.,]([0-9]{1,20}))?[eE]\+?[0-9]{2}")
+_DERIVED_KEY = re.compile(r"[0-9]{8}T[0-9]{6}-[0-9a-f]{24}")
 _POST_URLS = {
     "x": re.compile(
         r"https?://(?:\w+\.)?(?:twitter|x)\.com/(\w+)/(?:web/)?status(?:es)?/([0-9]{1,20})"
@@ -33,7 +35,21 @@ def version(post_id: str, history: Sequence[str]) -> tuple[str, int]:
     """The key and revision of one version of an X post, from the ids of its versions."""
     # Some replies list only the earlier versions, so the place is counted and not looked up.
     earlier = [other for other in history if other.zfill(20) < post_id.zfill(20)]
-    return earlier[0] if earlier else post_id, min(len(earlier), MAX_REVISION)
+    return earlier[0] if earlier else post_id, min(len(earlier), _MAX_REVISION)
+
+
+def revision_after(delay: timedelta) -> int:
+    """Where edits are not numbered, their delay orders them. Its root fits a year in 16 bits."""
+    return min(math.isqrt(100 * max(math.ceil(delay.total_seconds()), 0)), _MAX_REVISION)
+
+
+def platform_named(name: str) -> str:
+    return "x" if "twitter" in name.lower() else name.lower()[:40]
+
+
+def x_id_in(url: str) -> str:
+    """The id in the address of an X post, or "" for anything else."""
+    return _authors_post(url, "")
 
 
 def platform_of(post_id: str, url: str, created_at: datetime) -> str:
@@ -95,7 +111,9 @@ def row_key(post_id: str, url: str, created_at: datetime, author: str, text: str
     """The key of a row whose id, if it has one, may be a platform's or only a row number."""
     if post_id and (_LONG_NUMBER.fullmatch(post_id) or post_id.startswith("at://")):
         return post_id
-    if url and (found := _POST_URLS["x"].match(url)) and found[2] == post_id:
+    if post_id and x_id_in(url) == post_id:
+        return post_id
+    if _DERIVED_KEY.fullmatch(post_id):  # an export shows it as the id of a post that had none
         return post_id
     text = unicodedata.normalize("NFC", text)
     if post_id and not post_id.isdigit():

@@ -47,7 +47,7 @@ def test_posts_go_by_id_address_or_list(store, cli, tmp_path):
 
 def test_an_unknown_name_is_an_error_unless_barred_in_advance(store, cli, classifier):
     assert "Nothing was forgotten" in cli("forget", "--author", "Ada", "--yes", status=1).stderr
-    cli("forget", "--author", "Ada", "--platform", "x", "--yes")
+    cli("forget", "--author", "Ada", "--platform", "Twitter", "--yes")
     arriving = [post(author="ada"), post(author="ada", platform="mastodon")]
     assert process(arriving, "default", store, classifier).removed == 1
 

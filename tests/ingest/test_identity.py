@@ -39,6 +39,12 @@ def test_a_derived_key_never_changes(read):
     assert post.id == post.key == "20220314T092600-36432a782d79ca15e529e31a"
 
 
+@pytest.mark.parametrize("given", ["", "17", "t3_a", ID])
+def test_a_post_that_is_exported_and_read_again_is_the_same_post(read, keys, given):
+    post = read(table(HEADER, (given, ISO, "a", "x", ""))).post
+    assert keys((post.id, ISO, "a", "x", "")) == [post.key]
+
+
 def test_a_foreign_id_holds_across_times_but_not_across_texts(keys):
     rows = [("t3_a", ISO, "a", "x", ""), ("t3_a", "2022-03-15", "a", "x", "")]
     first, moved, other = keys(*rows, ("t3_a", ISO, "a", "y", ""))

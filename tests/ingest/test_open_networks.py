@@ -63,6 +63,14 @@ def test_a_post_counts_when_it_was_seen_whatever_its_client_claims(claimed, year
     assert (post.counted_at, post.created_at.year) == (SEEN, year)
 
 
+def test_each_edit_on_bluesky_outranks_the_one_before():
+    events = [jetstream(), *(jetstream(operation="update") for _ in range(3))]
+    for event, seconds in zip(events, (0, 0, 30, 80_000), strict=True):
+        event["time_us"] = int(AT.timestamp() + seconds) * 10**6
+    revisions = [post.revision for event in events for post in bluesky.records(event)]
+    assert 0 == revisions[0] < revisions[1] < revisions[2] < revisions[3]
+
+
 @pytest.mark.parametrize(
     ("account", "removed"),
     [

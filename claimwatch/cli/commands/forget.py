@@ -1,4 +1,3 @@
-import re
 from dataclasses import asdict
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_X_ADDRESS = re.compile(r"https?://(?:\w+\.)?(?:twitter|x)\.com/[\w/]+/status(?:es)?/([0-9]+).*")
 _LONGEST_NAME = 2000
 _SHOWN = 5
 
@@ -52,12 +50,13 @@ def forget(
 ) -> None:
     """Erase posts for good: by post or author from every dataset, or one dataset's by age."""
     from claimwatch.cli.stored import store_with
+    from claimwatch.ingest.identity import platform_named, x_id_in
     from claimwatch.settings import Settings
     from claimwatch.store import forgetting, purge, removals
     from claimwatch.store.connection import Store
 
     listed = posts_from.read_text("utf-8-sig", "replace").split() if posts_from else []
-    posts = _names([_X_ADDRESS.sub(r"\1", name) for name in (*(post or ()), *listed)])
+    posts = _names([x_id_in(name) or name for name in (*(post or ()), *listed)])
     authors = _names([name.strip().removeprefix("@") for name in author or ()])
     named = bool(post or posts_from or author)
     if named + (older_than is not None) + (before is not None) != 1 or (platform and not named):
@@ -72,7 +71,7 @@ def forget(
 
     with Store(Settings()) if named else store_with(dataset) as store:
         if named:
-            chosen = _named(store, posts, authors, platform and platform.lower())
+            chosen = _named(store, posts, authors, platform and platform_named(platform))
             groups = forgetting.groups(removals.taken_by(store, chosen))
         else:
             chosen, groups = set(), forgetting.older_than(store, dataset, first_kept)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 
+from claimwatch.ingest import identity
 from claimwatch.ingest.formats import values
 from claimwatch.ingest.formats.times import moment
 from claimwatch.ingest.formats.values import Json, count, identifier, rejecting, string
@@ -51,8 +52,10 @@ def _event(message: Json) -> Record:
         return Removal(platform="bluesky", kind="post", target=uri)
     witnessed = event.get("time_us") or event.get("time")
     seen = moment(witnessed) if witnessed else None
-    revision = int(commit["operation"] == "update")
-    return replace(_post(uri, commit["record"], seen), observed_at=seen, revision=revision)
+    post = _post(uri, commit["record"], seen)
+    delay = (seen or post.created_at) - post.created_at
+    revision = max(identity.revision_after(delay), 1) if commit["operation"] == "update" else 0
+    return replace(post, observed_at=seen, revision=revision)
 
 
 @rejecting

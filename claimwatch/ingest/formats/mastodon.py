@@ -1,7 +1,6 @@
 """Mastodon: statuses as its API returns them, and the streaming messages that wrap them."""
 
 import json
-import math
 from collections.abc import Iterator
 
 from claimwatch.ingest import identity
@@ -45,14 +44,12 @@ def _status(status: Json) -> Record:
     # An id is one server's own: the URI is the same on every server that relays the status.
     uri = string(status.get("uri")) or post_id
     edited_at = moment(status.get("edited_at") or created_at)
-    delay = max(math.ceil((edited_at - created_at).total_seconds()), 0)
     account = status["account"]
     return Post(
         platform="mastodon",
         key=uri if len(uri) <= identity.MAX_ID_LENGTH else identity.digest(uri),
         id=post_id,
-        # Edits are not numbered. Their delay orders them, and its root fits a year in 16 bits.
-        revision=min(math.isqrt(100 * delay), identity.MAX_REVISION),
+        revision=identity.revision_after(edited_at - created_at),
         created_at=created_at,
         text=text,
         author=string(account.get("acct") or account.get("username")),

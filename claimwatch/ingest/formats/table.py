@@ -84,9 +84,7 @@ def post(row: Row, spelling: Spelling) -> Post:
         # Labels are joined back to the input on the id, and a key would show the stand-in time.
         given = string(cell["id"]) if given else identity.digest(author, text)
 
-    platform = string(cell.get("platform")).lower()[:40] or row.columns.platform
-    if "twitter" in platform:
-        platform = "x"
+    platform = identity.platform_named(string(cell.get("platform"))) or row.columns.platform
     created_at = _time(row, cell, trusted if platform == "x" else "", spelling)
     if url and not given:
         given = trusted = identity.id_in_url(url, author, created_at)
