@@ -7,11 +7,12 @@ cannot parse, so neither an outage nor a loss could be reported. It also takes s
 import json
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from http import HTTPStatus
 
+from pydantic import SecretStr
 from websockets.exceptions import InvalidStatus, WebSocketException
-from websockets.sync.client import connect
+from websockets.sync.client import ClientConnection, connect
 from websockets.typing import Subprotocol
 
 from claimwatch.errors import UserError
@@ -29,11 +30,12 @@ _BACKOFF = Backoff(1, 64)
 _WORTH_RETRYING = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 # The network makes dozens of posts a second, so a longer jump in event times is a hole.
 _LONGEST_LULL = timedelta(minutes=5)
+_WITNESSES = 10  # events in a row that must agree on such a jump
 
 
 class Bluesky:
     network = "bluesky"
-    token = None
+    token: SecretStr | None = None
 
     def __init__(self, settings: FeedSettings, terms: SearchTerms, server: str | None) -> None:
         url = server_url(server or settings.bluesky_url, "ws")
@@ -79,32 +81,48 @@ class Bluesky:
         ) as socket:
             resumed = f", resuming from {clock(cursor.time)}" if cursor else ""
             yield Step(note=f"connected to {self.url}{resumed}.")
-            start = end = cursor.time if cursor else None
-            while True:
-                frame = socket.recv(self._silence)
-                try:
-                    message = json.loads(frame)
-                    if message["$type"] == "error":
-                        raise Dropped(f"the server sent {message.get('error')}", _BACKOFF)
-                    event = message["payload"]
-                    if "seq" not in event:
-                        yield Step([Skipped("notices")])
-                        continue
-                    sequence, seen = int(event["seq"]), moment(event["time"])
-                except (*values.MISSHAPEN, RecursionError) as error:
-                    yield Step([values.rejection(error, "")])
+            yield from self._steps(socket, cursor.time if cursor else None, position)
+
+    def _steps(
+        self, socket: ClientConnection, end: datetime | None, position: int | None
+    ) -> Iterator[Step]:
+        """`end` is how far the stream has come. An operator's import can give an event any time."""
+        start = end
+        waiting: list[tuple[values.Json, datetime]] = []
+        while True:
+            frame = socket.recv(self._silence)
+            try:
+                message = json.loads(frame)
+                if message["$type"] == "error":
+                    raise Dropped(f"the server sent {message.get('error')}", _BACKOFF)
+                event = message["payload"]
+                if "seq" not in event:
+                    yield Step([Skipped("notices")])
                     continue
-                if sequence == position:  # the cursor is inclusive
+                sequence, seen = int(event["seq"]), _time_of(event, end)
+            except (*values.MISSHAPEN, RecursionError) as error:
+                yield Step([values.rejection(error, "")])
+                continue
+            if sequence == position:  # the cursor is inclusive
+                continue
+            waiting.append((message, seen))
+            note = ""
+            if start is None or end is None:
+                start = end = seen
+            elif seen - end > _LONGEST_LULL:
+                if len(waiting) < _WITNESSES:
                     continue
-                note = ""
-                if start is None or end is None or seen - end > _LONGEST_LULL:
-                    if end:
-                        note = f"nothing from {clock(end)} to {clock(seen)}, which is a gap."
-                    start = end = seen
-                end = max(end, seen)  # an operator's import can give an event an older time
-                records = [self._sifted(record, end) for record in bluesky.records(message)]
-                records.append(Coverage(source=self._source, start=start, end=end, complete=True))
-                yield Step(records, Cursor(time=end, sequence=sequence), note)
+                start = min(at for _, at in waiting)
+                note = f"nothing from {clock(end)} to {clock(start)}, which is a gap."
+                end = start
+            end = max(end, *(at for _, at in waiting if at - end <= _LONGEST_LULL))
+            records: list[Record] = []
+            for message, at in waiting:
+                message["payload"]["time"] = min(at, end)
+                records += (self._sifted(record, end) for record in bluesky.records(message))
+            waiting.clear()
+            records.append(Coverage(source=self._source, start=start, end=end, complete=True))
+            yield Step(records, Cursor(time=end, sequence=sequence), note)
 
     def _sifted(self, record: Record, now: datetime) -> Record:
         if isinstance(record, Skipped):
@@ -117,3 +135,10 @@ class Bluesky:
             return feed.BACKDATED
         # An edit stays in the hour of the post that it changes.
         return replace(record, observed_at=record.created_at) if record.revision else record
+
+
+def _time_of(event: values.Json, end: datetime | None) -> datetime:
+    """This machine's clock may be wrong too, so it only limits a time that breaks with the rest."""
+    claimed = datetime.fromisoformat(event["time"])
+    follows_on = end and claimed - end <= _LONGEST_LULL
+    return moment(claimed if follows_on else min(claimed, datetime.now(UTC)))

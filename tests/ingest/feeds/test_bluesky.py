@@ -28,13 +28,38 @@ def test_posts_on_the_subject_count_when_jetstream_saw_them(following):
     ]
     with jetstream(frames) as (url, queries), following("bluesky", url) as run:
         run.until(lambda: len(run.ids) == 2)
-    assert [(post.revision, post.counted_at) for post in run.of(Post)] == [
-        (0, at(0)),
-        (1, at(-7200)),
-    ]
+    first, edit = run.of(Post)
+    assert (first.counted_at, edit.counted_at) == (at(0), at(-7200))
+    assert first.revision < edit.revision
     assert run.totals.skipped == {"on other subjects": 1, "backdated": 2}
     assert run.covered == [(at(0), at(3))]
     assert queries[0] == {"collections": ["app.bsky.feed.post"], "kinds": ["commit", "account"]}
+
+
+@pytest.mark.parametrize(
+    "stray", [at(3600), at(130_000), datetime.now(UTC) + timedelta(days=1.5), at(10**10)]
+)
+def test_events_dated_ahead_of_the_stream_count_where_it_is_and_hold_nothing_up(following, stray):
+    frames = [
+        commit(1, at(0)),
+        commit(2, stray, created=at(1)),
+        commit(3, stray, rkey="r1", operation="delete"),
+        *(commit(n, at(n)) for n in (4, 5)),
+    ]
+    with jetstream(frames) as (url, _), following("bluesky", url) as run:
+        run.until(lambda: "r5" in run.ids)
+    assert [post.counted_at for post in run.of(Post)] == [at(0), at(4), at(4), at(5)]
+    assert len(run.removed) == 1
+    assert run.covered == [(at(0), at(5))] and run.totals.covered_until == at(5)
+
+
+def test_a_server_whose_clock_is_far_ahead_covers_no_time_that_is_yet_to_come(following):
+    began = datetime.now(UTC)
+    frames = [commit(n, began + timedelta(days=1.5), created=began) for n in range(1, 21)]
+    with jetstream(frames) as (url, _), following("bluesky", url) as run:
+        run.until(lambda: len(run.ids) == 20)
+    ((start, end),) = run.covered
+    assert began <= start <= run.of(Post)[-1].counted_at == end <= datetime.now(UTC)
 
 
 def test_deletions_and_takedowns_come_through_and_nothing_odd_stops_the_feed(following):
@@ -133,15 +158,17 @@ def test_a_damaged_cursor_is_named(following, home):
 
 def test_an_expired_cursor_takes_what_is_left_and_leaves_a_gap(following):
     info = {"$type": "network.bsky.jetstream.subscribeEvents#info", "name": "OutdatedCursor"}
-    later = [json.dumps({"$type": "message", "payload": info}), commit(900, at(200_000))]
+    later = [json.dumps({"$type": "message", "payload": info})]
+    later += [commit(900 + n, at(200_000 + n)) for n in range(12)]
     too_old = (400, '{"error":"CursorTooOld","message":"floor 900"}', {})
     with (
         jetstream([commit(1, at(0)), drop_mid_frame], too_old, later) as (url, queries),
         following("bluesky", url) as run,
     ):
-        run.until(lambda: run.ids == ["r1", "r900"])
+        run.until(lambda: len(run.ids) == 13)
+    assert [post.counted_at for post in run.of(Post)[1:]] == [at(200_000 + n) for n in range(12)]
     assert queries[2]["cursor"] == [f"{START.timestamp():.0f}000000"]
-    assert run.covered == [(at(0), at(0)), (at(200_000), at(200_000))]
+    assert run.covered == [(at(0), at(0)), (at(200_000), at(200_011))]
     assert run.said("which is a gap")
 
 
