@@ -2,6 +2,7 @@ import gzip
 import hashlib
 import io
 import resource
+import struct
 import tarfile
 import tracemalloc
 import zipfile
@@ -28,10 +29,22 @@ def zipped(files):
     return saved.getvalue()
 
 
-@pytest.mark.parametrize("codec", [gzip, zstd, bz2, lzma])
-def test_compression_is_known_by_content_and_not_by_name(read, codec):
+def quick_bzip2(data):
+    return bz2.compress(data, 1)
+
+
+def parallel_zstd(data):
+    frame = zstd.compress(data)
+    return struct.pack("<3I", 0x184D2A50, 4, len(frame)) + frame
+
+
+@pytest.mark.parametrize(
+    "compress",
+    [gzip.compress, zstd.compress, parallel_zstd, bz2.compress, quick_bzip2, lzma.compress],
+)
+def test_compression_is_known_by_content_and_not_by_name(read, compress):
     halves = ONE.encode(), f"{ISO},Wet.\n".encode()
-    assert read(b"".join(map(codec.compress, halves)), "posts").texts == ["Dry.", "Wet."]
+    assert read(b"".join(map(compress, halves)), "posts").texts == ["Dry.", "Wet."]
 
 
 @pytest.mark.parametrize("content", [CSV, JSON_LINES], ids=["csv", "jsonl"])
@@ -68,6 +81,16 @@ def test_a_table_that_cannot_be_read_inside_a_zip_is_a_fault(read):
     result = read(zipped({"a.csv": "when,what\n1,2", "b.csv": ONE}), "all.zip")
     assert result.texts == ["Dry."]
     assert "all.zip/a.csv: no text column" in result.faults[0]
+
+
+def test_a_password_on_a_zip_is_named_at_any_depth(read):
+    locked = bytearray(zipped({"a.csv": ONE}))
+    locked[locked.index(b"PK\x01\x02") + 8] |= 1  # the directory's flag for encryption
+    with pytest.raises(UserError, match="password"):
+        read(bytes(locked), "all.zip")
+    result = read(zipped({"a.zip": bytes(locked), "b.csv": ONE}), "all.zip")
+    assert result.texts == ["Dry."]
+    assert "password" in result.faults[0]
 
 
 def test_a_zip_that_unpacks_enormously_is_refused(read, monkeypatch):

@@ -30,7 +30,8 @@ DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile
 _DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"\x28\xb5\x2f\xfd": zstd.open,
-    b"BZh9": bz2.open,
+    b"\x50\x2a\x4d\x18": zstd.open,  # pzstd begins with a frame to skip
+    b"BZh": bz2.open,
     b"\xfd7zXZ\x00": lzma.open,
 }
 _COMPRESSED = (".gz", ".zst", ".zstd", ".bz2", ".xz")
@@ -151,8 +152,13 @@ def _members(source: Source, stack: ExitStack, is_nested: bool) -> list[Source]:
     @contextmanager
     def open_member(member: zipfile.ZipInfo) -> Iterator[Any]:
         # Closed between members, since a folder may hold more zips than a process may have open.
-        with open_zip() as archive.fp, archive.open(member) as stream:
-            yield stream
+        with open_zip() as archive.fp:
+            try:
+                stream = archive.open(member)
+            except RuntimeError as error:  # a password, or a method that Python lacks
+                raise zipfile.BadZipFile(error) from None
+            with stream:
+                yield stream
 
     return [
         Source(f"{source.name}/{each.filename}", each.file_size, False, partial(open_member, each))
