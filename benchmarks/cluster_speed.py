@@ -1,9 +1,10 @@
 """A worker's throughput beside the embedded loop's, then its delay at half that throughput.
 
-python -m benchmarks.cluster_speed POSTS_FILE --posts 10000 --seconds 60
+python -m benchmarks.cluster_speed POSTS_FILE --posts 20000 --seconds 60
 
 Both rates leave out starting up, reading the file and recounting days. The worker shares the cores
-with the broker and the store, and all settings are the defaults.
+with the broker and the store, and all settings are the defaults. It is given no text twice, since
+one that it remembers would skip the model.
 """
 
 import argparse
@@ -29,6 +30,14 @@ TICK = 0.2
 RECENT = """
 SELECT platform, key FROM current_posts WHERE dataset = 'paced' AND stored_at > now() - 20
 """
+
+
+def distinct_posts(path):
+    seen = set()
+    for record in read_files([path]):
+        if isinstance(record, Post) and seen.isdisjoint(names := {record.text, record.key}):
+            seen |= names
+            yield record
 
 
 def embedded_rate(posts, home):
@@ -79,18 +88,20 @@ def delays(cluster, posts, rate):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    parser.add_argument("--posts", type=int, default=10_000)
+    parser.add_argument("--posts", type=int, default=20_000)
     parser.add_argument("--seconds", type=float, default=60, help="at most, at half the rate")
     options = parser.parse_args()
-    found = (record for record in read_files([options.file]) if isinstance(record, Post))
-    posts = list({(p.platform, p.key): p for p in islice(found, options.posts)}.values())
+    found = distinct_posts(options.file)
+    posts = list(islice(found, options.posts))
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         embedded = embedded_rate(posts, folder / "embedded")
         with Broker(folder) as broker, Cluster(broker, folder) as cluster:
             worker = worker_rate(cluster, posts)
-            waits = delays(cluster, posts[: int(options.seconds * worker / 2)], worker / 2)
+            if not (unseen := list(islice(found, int(options.seconds * worker / 2)))):
+                parser.error("the file has no texts left for timing the delay; lower --posts")
+            waits = delays(cluster, unseen, worker / 2)
     result = {
         "posts": len(posts),
         "embedded_posts_a_second": round(embedded, 1),
