@@ -1,5 +1,4 @@
-# `make up GPU=1`: workers on an NVIDIA GPU. CLAIMWATCH_MODEL is `default`, or /models/NAME for the
-# folder ./models/NAME.
+# `make up GPU=1`: workers on an NVIDIA GPU.
 services:
   worker:
     build:

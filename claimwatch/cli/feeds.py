@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
@@ -46,9 +45,20 @@ def open_feed(network: Network, server: str | None = None, terms: Path | None = 
 
     path = terms or search_terms.editable_copy(Settings().home)
     wanted = search_terms.read(path)
-    # By name, so that one network's run does not load the others' clients.
-    kind = getattr(import_module(f"claimwatch.ingest.feeds.{network}"), network.title())
-    feed: Feed = kind(FeedSettings(), wanted, server)
+    feed: Feed
+    match network:  # each imports a client of its own
+        case "bluesky":
+            from claimwatch.ingest.feeds.bluesky import Bluesky
+
+            feed = Bluesky(FeedSettings(), wanted, server)
+        case "mastodon":
+            from claimwatch.ingest.feeds.mastodon import Mastodon
+
+            feed = Mastodon(FeedSettings(), wanted, server)
+        case "x":
+            from claimwatch.ingest.feeds.x import X
+
+            feed = X(FeedSettings(), wanted, server)
     output.note(f"{network}: {len(wanted.terms)} search terms from {path}")
     return feed
 

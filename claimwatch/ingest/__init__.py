@@ -1,1 +1,1 @@
-"""Sources of posts: files and live feeds."""
+"""Sources of posts: files and live feeds, and Kafka, which carries them in a cluster."""

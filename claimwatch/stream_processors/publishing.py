@@ -52,9 +52,8 @@ class Publisher:
 
     def replay(self, records: Iterable[Record], speed: float | None = None) -> None:
         """Publish an archive, waiting out outages. What a failing source gave is sent first."""
-        for batch in filter(
-            None, batches(_paced(records, speed) if speed else records, self.tally)
-        ):
+        paced = _paced(records, speed) if speed else records
+        for batch in filter(None, batches(paced, self.tally)):
             self._vitals.patiently("kafka", partial(self.publish, batch))
 
     def _send(self, messages: Sequence[Outgoing], stretches: Sequence[Coverage]) -> None:

@@ -62,7 +62,7 @@ def test_the_store_takes_whatever_is_let_through(store, batch):
     rollups.refresh(store)
 
 
-def test_the_longest_names_fit_a_servers_limit_on_a_statement(store, monkeypatch):
+def test_the_longest_names_fit_a_servers_limit_on_a_statement(store):
     longest = [chr(0x10000 + n) + "\U0010ffff" * 1999 for n in range(40)]
     batch = [post(key=name, author=name, platform=longest[0]) for name in longest]
     batch += [Removal(platform=longest[0], kind="author", target=name) for name in longest[:30]]

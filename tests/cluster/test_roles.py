@@ -60,7 +60,6 @@ def archive(path):
 def test_a_file_gives_the_same_rows_and_daily_numbers_as_embedded(
     broker, tmp_path, cli, monkeypatch
 ):
-
     file = archive(tmp_path / "tweets.jsonl")
     (replayed,) = cli("replay", file, "--json", "--dataset", "june").lines
     days = cli("daily", "--json", "--dataset", "june").lines

@@ -226,12 +226,12 @@ def test_an_account_archive_is_read_in_all_its_parts(tmp_path):
         Read(tmp_path / "x/data/follower.js")
 
 
-def test_a_delete_notice_holds_whatever_a_collector_has_added(read):
+def test_a_delete_notice_holds_whatever_a_collector_has_added(lines):
     notice = {"_id": 1, "collected": ISO, "delete": {"status": {"id_str": ID}}}
-    assert read(jsonl(notice)).records == [Removal(platform="x", kind="post", target=ID)]
+    assert lines(notice).records == [Removal(platform="x", kind="post", target=ID)]
 
 
-def test_a_scraped_repost_whose_original_has_gone_keeps_its_own_text(read):
+def test_a_scraped_repost_whose_original_has_gone_keeps_its_own_text(lines):
     tweet = {"id": ID, "date": ISO, "rawContent": "RT @bo: Dry", "user": {"username": "ada"}}
-    post = read(jsonl(tweet | {"retweetedTweet": {"id": OTHER_ID}})).post
+    post = lines(tweet | {"retweetedTweet": {"id": OTHER_ID}}).post
     assert (post.text, post.is_repost, post.repost_of) == ("RT @bo: Dry", True, OTHER_ID)
