@@ -102,7 +102,7 @@ def rate(items: Iterator[object]) -> tuple[int, float]:
 def measure(path: Path) -> None:
     posts, ours = rate(isinstance(record, Post) for record in read_files([path]))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    peak_mb = peak / (10**6 if sys.platform == "darwin" else 10**3)
+    peak_mb = peak / (10**6 if sys.platform == "darwin" else 10**6 / 1024)
     bare = "-"  # the bare parser would hold the whole of an array
     with path.open(encoding="utf-8", newline="") as file:
         if path.suffix == ".csv":
