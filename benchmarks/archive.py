@@ -68,6 +68,14 @@ def real_posts(path):
     return [record for record in read_files([path]) if isinstance(record, Post)]
 
 
+def last_days(size):
+    """Ranges by their length. The longest, 999, is all that leaves a baseline."""
+    days = size // POSTS_A_DAY + 1
+    last = FIRST_DAY + timedelta(days - 1)
+    lengths = {n: max(1, min(n, days - 1)) for n in (1, 3, 7, 30, 999)}
+    return {n: (last - timedelta(length - 1), last) for n, length in lengths.items()}
+
+
 def build(store, real, size):
     store.command(_SEED)
     store.insert("seed", _seed(real[:size]))

@@ -4,7 +4,7 @@ python -m benchmarks.store POSTS_FILE [--keep FOLDER] [--only commands routes vi
 
 No model is run. With --keep, the stores are built in FOLDER/small and FOLDER/big, or taken from
 there. Prints a JSON line a measurement, each the median of --runs. A command's time includes its
-start. A route or view is timed as on its first visit, with nothing remembered.
+start. benchmarks/visits.py says how routes and views are timed.
 """
 
 import argparse
@@ -12,36 +12,31 @@ import itertools
 import json
 import os
 import resource
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 import uuid
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-from fastapi.testclient import TestClient
-
-from benchmarks import archive
+from benchmarks import archive, visits
+from benchmarks.stopwatch import measure
 from claimwatch.analytics import cycle
 from claimwatch.analytics.alerts import ledger
 from claimwatch.analytics.alerts.settings import ONE_A_QUARTER
 from claimwatch.analytics.alerts.stored_counts import origin_of
 from claimwatch.classifiers.classifier import Labels
-from claimwatch.dashboards.app import create_app
 from claimwatch.settings import Settings
-from claimwatch.store import memo, rollups
+from claimwatch.store import rollups
 from claimwatch.store.connection import Store
 from claimwatch.stream_processors.batch import process
 from claimwatch.stream_processors.embedded import load
 
 PARTS = ("commands", "routes", "views", "batch", "loading")
-FILTERS = ("claim=5", "reposts=false", "word=hoax", "search=hoax", "outliers=false")
-BROWSER_CONNECTIONS = 6
 
 
 class NoModel:
@@ -52,33 +47,13 @@ class NoModel:
         return [Labels(model="drawn", p_contrarian=0.1, contrarian=False, claim="0_0")] * len(texts)
 
 
-def cpu_seconds():
-    return sum(os.times()[:4])
-
-
-def measure(what, size, work, runs, before=lambda: None):
-    walls, cpus = [], []
-    for _ in range(runs):
-        before()
-        wall, cpu = time.monotonic(), cpu_seconds()
-        work()
-        walls.append(time.monotonic() - wall)
-        cpus.append(cpu_seconds() - cpu)
-    seconds, cpu = (round(statistics.median(each), 3) for each in (walls, cpus))
-    print(json.dumps({"what": what, "stored": size, "seconds": seconds, "cpu": cpu}), flush=True)
-
-
-def ranges(size):
-    """The last days, up to the longest stretch that leaves a baseline."""
-    days = size // archive.POSTS_A_DAY + 1
-    last = archive.FIRST_DAY + timedelta(days - 1)
-    lengths = {n: max(1, min(n, days - 1)) for n in (1, 3, 7, 30, 999)}
-    return {n: (last - timedelta(length - 1), last) for n, length in lengths.items()}
-
-
 def commands(home, size, runs):
     spans = sorted(
-        {f"--from {a} --to {b}" for n, (a, b) in ranges(size).items() if n in (3, 30, 999)}
+        {
+            f"--from {a} --to {b}"
+            for n, (a, b) in archive.last_days(size).items()
+            if n in (3, 30, 999)
+        }
     )
     lines = [
         *("daily", "alerts", "accounts", "accounts --json", "reviews"),
@@ -96,43 +71,17 @@ def commands(home, size, runs):
         (home / written).unlink()
 
 
-def requests(store, size, runs, parts):
-    client = TestClient(create_app(store, "default", "127.0.0.1"), "http://127.0.0.1/api")
-    day, _, week, month, _ = (f"from={a}&to={b}" for a, b in ranges(size).values())
-    (account,) = client.get(f"accounts?{week}&top=1").json()
-
-    def visit(what, paths):
-        def fetch():
-            with ThreadPoolExecutor(BROWSER_CONNECTIONS) as pool:
-                list(pool.map(lambda path: client.get(path).raise_for_status(), paths))
-
-        measure(what, size, fetch, runs, before=memo._slots.clear)
-
-    if "routes" in parts:
-        for path in (
-            *("datasets", "collection", "total", "daily", "platforms", "expected", "episodes"),
-            *("accounts", "posts", "posts?order=likeliest", "queue", "corrected", "audits"),
-            *(f"{name}?{month}" for name in ("hourly", "words", "accounts", "queue")),
-            f"expected?{month}&step=hour",
-        ):
-            visit(f"/api/{path}", [path])
-    if "views" in parts:
-        figures = ("total", "daily", "expected", "corrected")
-        for chosen in ("", month, *FILTERS, *(f"{month}&{each}" for each in FILTERS)):
-            words = f"words?top=10&{chosen}" + f"&{week}" * ("from" not in chosen)
-            frame = ["datasets", "collection", "platforms", "episodes"]
-            visit(f"overview {chosen}", [*frame, *(f"{n}?{chosen}" for n in figures), words])
-        for chosen in ("", day, *FILTERS, f"account={account['id']}"):
-            visit(f"posts {chosen}", [f"posts?{chosen}"])
-
-
 def batch(store, size, runs, real):
     """A hundred new posts on the last day, and each kind of work that follows from them."""
-    at = datetime.combine(ranges(size)[1][1], datetime.min.time(), UTC)
+    at = datetime.combine(archive.last_days(size)[1][1], datetime.min.time(), UTC)
 
     def arrive():
         new = [replace(post, key=uuid.uuid4().hex, created_at=at) for post in real[:100]]
         process(new, "default", store, NoModel())
+
+    def count():
+        arrive()
+        rollups.refresh(store, terms=False)
 
     def judge():
         ledger.evaluate(store, "default", origin_of(store, "default"), ONE_A_QUARTER, at)
@@ -142,7 +91,7 @@ def batch(store, size, runs, real):
     measure("a batch, stored", size, arrive, runs)
     measure("its round of analytics", size, lambda: cycle.run_once(store, at), runs, arrive)
     measure("terms, every two minutes", size, lambda: rollups.refresh(store), runs, arrive)
-    measure("alerts, every minute of a load", size, judge, runs, memo._slots.clear)
+    measure("alerts, every minute of a load", size, judge, runs, count)
 
 
 def loading(path, size):
@@ -174,7 +123,7 @@ def built(home, path, size):
 def served(home, size, arguments):
     with Store(Settings(home=home)) as store:
         if {"routes", "views"} & {*arguments.only}:
-            requests(store, size, arguments.runs, arguments.only)
+            visits.run(store, size, arguments.runs, arguments.only)
         if "batch" in arguments.only:
             batch(store, size, arguments.runs, archive.real_posts(arguments.file))
 

@@ -17,6 +17,10 @@ class Day(Figures):
 def daily(
     store: Store, dataset: str, first: date | None = None, last: date | None = None
 ) -> list[Day]:
-    """`totals.series` of every post, with dates."""
-    points = [dict(vars(point)) for point in series(store, Selection(dataset, first, last))]
+    return by_day(store, Selection(dataset, first, last))
+
+
+def by_day(store: Store, selection: Selection) -> list[Day]:
+    """`totals.series`, with dates."""
+    points = [dict(vars(point)) for point in series(store, selection)]
     return [Day(point.pop("start").date(), **point) for point in points]

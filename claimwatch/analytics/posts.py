@@ -87,7 +87,7 @@ def page(
     sql = _CHOSEN.format(where=selection.where, order=_ORDERS[order])
     places = [tuple(row.values()) for row in store.rows(sql, **values, limit=limit, offset=offset)]
     found = {
-        (row["day"], row["platform"], row["key"]): _post(row)
+        (row["day"], row["platform"], row["key"]): post_of(row)
         for keys in short_lists([key for *_, key in places])
         for row in store.rows(_WHOLE, **values, days=sorted({p[0] for p in places}), keys=keys)
     }
@@ -102,7 +102,7 @@ def pages(store: Store, selection: Selection) -> Iterator[list[dict[str, Any]]]:
         after = (-1, "", "")
         while rows := store.rows(sql, **values, after=after, limit=_POSTS_A_PAGE):
             after = (rows[-1]["at"], rows[-1]["platform"], rows[-1]["key"])
-            yield list(map(_post, rows))
+            yield list(map(post_of, rows))
             if len(rows) < _POSTS_A_PAGE:
                 break
 
@@ -115,7 +115,5 @@ def _days_of(sizes: dict[date, int], order: Order, posts: int) -> list[date]:
     return days[: bisect_left(list(accumulate(sizes[day] for day in days)), posts) + 1]
 
 
-def _post(row: dict[str, Any]) -> dict[str, Any]:
-    return {name: None if row[name] == "" else row[name] for name in COLUMNS} | {
-        "text": row["text"]
-    }
+def post_of(row: dict[str, Any]) -> dict[str, Any]:
+    return {name: None if row[name] == "" and name != "text" else row[name] for name in COLUMNS}

@@ -9,6 +9,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+Z_95 = 1.959964
 _CRITICAL = 3.8415  # the 95th percentile of chi-squared with one degree of freedom
 # With one to three hits the test rejects too readily, and coverage would dip to 84%. These values
 # put the bound at the 5th percentile of the Poisson mean instead: 0.051, 0.355 and 0.818 hits.

@@ -7,11 +7,13 @@ To open the posts behind a number, narrow the selection that gave it with `datac
     a claim       claim="5_2"                 a platform   platform="x"
 """
 
+import re
 from dataclasses import KW_ONLY, dataclass, replace
 from datetime import UTC, date, datetime
 from typing import Any
 
 from claimwatch.analytics.accounts.outliers import OUTLIERS
+from claimwatch.analytics.accounts.selection import IN_DAYS
 from claimwatch.classifiers.taxonomy import CLAIMS, FAMILIES, HATE_TARGETS, NO_CLAIM, STANCES
 from claimwatch.errors import UserError
 from claimwatch.store.rollups import ACCOUNT
@@ -27,7 +29,6 @@ _CHOICES = {
     "stance": STANCES,
     "hate_target": HATE_TARGETS,
 }
-_DAYS = "dataset = %(dataset)s AND day BETWEEN %(first)s AND %(last)s"
 # An id is a platform and a name with a colon between, and either may hold more colons.
 _ACCOUNTS = """(
     SELECT cityHash64(left(%(account)s, n - 1), substring(%(account)s, n + 1))
@@ -61,8 +62,10 @@ _CONDITIONS: dict[str, tuple[str, str | None]] = {
     ),
     "mention": ("has(mentions, %(mention)s)", None),
     "search": ("positionCaseInsensitiveUTF8(text, %(search)s) > 0", None),
-    "outliers": (f"({ACCOUNT} IN ({OUTLIERS})) = %(outliers)s", None),
+    "outliers": (f"({ACCOUNT} IN (SELECT arrayJoin({OUTLIERS}))) = %(outliers)s", None),
 }
+# The same for ASCII, but quicker, and for a part of one word the text's index has the answer.
+_ASCII_SEARCH = "lower(text) LIKE %(pattern)s"
 
 
 @dataclass(frozen=True)
@@ -118,20 +121,20 @@ class Selection:
     @property
     def where(self) -> str:
         """A condition on `current_posts`. Pass `values` with it, and shadow none of its columns."""
-        return " AND ".join([_DAYS, *(_CONDITIONS[name][0] for name in self.filters)])
+        return " AND ".join([IN_DAYS, *map(self._on_posts, self.filters)])
 
     def where_also(self, days: str) -> str:
         """`where`, but on these other days too, at any hour."""
         hour = f" AND {_CONDITIONS['hour'][0]}" if self.hour else ""
-        times = f"dataset = %(dataset)s AND (({_DAYS}{hour}) OR day IN {days})"
-        others = (_CONDITIONS[name][0] for name in self.filters if name != "hour")
+        times = f"dataset = %(dataset)s AND (({IN_DAYS}{hour}) OR day IN {days})"
+        others = (self._on_posts(name) for name in self.filters if name != "hour")
         return " AND ".join([times, *others])
 
     @property
     def where_counted(self) -> str | None:
         """The same on `label_counts`, or None if that lacks something which a filter needs."""
         conditions = [_CONDITIONS[name][1] for name in self.filters]
-        return " AND ".join([_DAYS, *filter(None, conditions)]) if all(conditions) else None
+        return " AND ".join([IN_DAYS, *filter(None, conditions)]) if all(conditions) else None
 
     @property
     def values(self) -> dict[str, Any]:
@@ -145,6 +148,8 @@ class Selection:
             first, last = max(first, start), min(last, end)
         if self.words:
             values["words"] = [word.strip().lower() for word in self.words]
+        if self.search:
+            values["pattern"] = "%" + re.sub(r"[%_\\]", r"\\\g<0>", self.search.lower()) + "%"
         if self.mention:
             values["mention"] = self.mention.removeprefix("@").lower()
         if self.account:
@@ -155,6 +160,10 @@ class Selection:
     def between(self, first: date | None, last: date | None) -> "Selection":
         """The same filters on other days."""
         return replace(self, first=first, last=last, hour=None, hours=1)
+
+    def _on_posts(self, name: str) -> str:
+        is_ascii_search = name == "search" and str(self.search).isascii()
+        return _ASCII_SEARCH if is_ascii_search else _CONDITIONS[name][0]
 
 
 def _day_of(seconds: int) -> date:

@@ -21,11 +21,10 @@ WITH
         + deviance(range_total - hits, range_total * (1 - (hits + earlier) / both_total))
         + deviance(baseline_total - earlier, baseline_total * (1 - (hits + earlier) / both_total))
         AS g_of,
+    (hits, earlier, tests) -> tests * erfc(sqrt(greatest(0, g_of(hits, earlier)) / 2)) AS p_of,
     assumeNotNull((
-        SELECT groupArray((id, hits, earlier, p)) FROM (
-            SELECT
-                id, hits, sum(n) AS earlier,
-                tests * erfc(sqrt(greatest(0, g_of(hits, earlier)) / 2)) AS p
+        SELECT groupArray((id, hits, earlier, p_of(hits, earlier, tests) AS p)) FROM (
+            SELECT id, any(hits) AS hits, any(tests) AS tests, sum(n) AS earlier
             FROM (SELECT id, n FROM ({terms}) WHERE NOT now) AS before
             RIGHT JOIN (
                 SELECT tests, one.1 AS id, one.2 AS hits FROM (
@@ -35,9 +34,10 @@ WITH
                     FROM (SELECT id, sum(n) AS hits FROM ({terms}) WHERE now GROUP BY id)
                     WHERE id != 0 AND hits > 0
                 )
-                ARRAY JOIN many AS one
+                -- The others would not pass even if the baseline lacked them.
+                ARRAY JOIN many AS one WHERE p_of(hits, 0, tests) < 0.05
             ) AS frequent USING id
-            GROUP BY id, hits, tests
+            GROUP BY id
             SETTINGS query_plan_join_swap_table = false
         )
         WHERE hits * baseline_total > earlier * range_total AND p < 0.05
@@ -81,13 +81,26 @@ ORDER BY
     posts DESC, term
 LIMIT {top}
 """
+_COUNTED = {
+    None: "posts AS n, accounts AS authors",
+    True: "reposts AS n, arraySlice(accounts, 1, reposts) AS authors",
+    False: "toUInt32(posts - reposts) AS n, arraySlice(accounts, reposts + 1) AS authors",
+}
 
 
 def from_rollup(
-    dataset: str, first: str, last: str, baseline: str, among: str, method: str, top: str
+    dataset: str,
+    first: str,
+    last: str,
+    baseline: str,
+    among: str,
+    method: str,
+    top: str,
+    reposts: bool | None = None,
 ) -> str:
+    """`reposts` is no SQL, but the filter of `Selection`."""
     terms = f"""
-        SELECT id, term, posts AS n, accounts AS authors, day BETWEEN {first} AND {last} AS now
+        SELECT id, term, {_COUNTED[reposts]}, day BETWEEN {first} AND {last} AS now
         FROM term_counts FINAL
         WHERE dataset = {dataset} AND among = {among} AND (now OR day IN {baseline})
     """

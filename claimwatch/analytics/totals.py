@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, Literal
 
+from claimwatch.analytics.prevalence import Z_95
 from claimwatch.analytics.selection import Selection
 from claimwatch.classifiers.taxonomy import CLAIMS, HATE_TARGETS, NO_CLAIM, STANCES
 from claimwatch.store import memo, rollups
@@ -18,7 +19,6 @@ from claimwatch.store.connection import Store
 Step = Literal["day", "hour"]
 Coverage = Literal["whole", "partial", "gap"]
 
-_Z_95 = 1.959964
 _STARTS = {"day": "toDateTime(day, 'UTC')", "hour": "hour"}
 # A view of the page wants the total, the days and the platforms, so they take one pass.
 _GROUPINGS = {
@@ -39,11 +39,7 @@ SELECT
     sumMapIf([hate], [n], hate NOT IN ('', 'none')) AS hate_targets,
     sumMapIf([not_scored], [n], not_scored != '') AS not_scored_because,
     sumMap([toString(model)], [n]) AS posts_by_model
-FROM (
-    SELECT {{start}} AS start, platform, model, not_scored, claim, stance, hate, sum(n) AS n
-    FROM ({{counts}}) GROUP BY ALL
-)
-GROUP BY {{groups}}
+FROM ({{counts}}) GROUP BY {{groups}}
 """
 _MODELS = """
 SELECT DISTINCT model FROM label_counts FINAL
@@ -91,18 +87,20 @@ class Total(Figures):
 
 
 def total(store: Store, selection: Selection) -> Total:
-    sums = _sums(store, selection, "all")
-    kinds = Counter(coverage_of(store, selection, "day").values())
+    with memo.checked(store, selection.dataset):
+        sums = _sums(store, selection, "all")
+        kinds = Counter(coverage_of(store, selection, "day").values())
     days = {kind: kinds[kind] for kind in ("whole", "partial", "gap")}
     return Total(days, **_figures(sums.get("all"))) if kinds.total() > kinds["gap"] else Total(days)
 
 
 def series(store: Store, selection: Selection, step: Step = "day") -> list[Point]:
     """Each day or hour of the range between the dataset's first and last day, gaps included."""
-    sums = _sums(store, selection, "start", step)
+    with memo.checked(store, selection.dataset):
+        sums, coverage = _sums(store, selection, "start", step), coverage_of(store, selection, step)
     return [
         Point(start, kind) if kind == "gap" else Point(start, kind, **_figures(sums.get(start)))
-        for start, kind in coverage_of(store, selection, step).items()
+        for start, kind in coverage.items()
     ]
 
 
@@ -148,25 +146,28 @@ def mixed_models(models: Collection[str] | None) -> str | None:
 
 
 def wilson_interval(hits: int, total: int) -> tuple[float, float]:
-    centre = (hits + _Z_95**2 / 2) / (total + _Z_95**2)
-    reach = _Z_95 * math.sqrt(hits * (total - hits) / total + _Z_95**2 / 4) / (total + _Z_95**2)
+    centre = (hits + Z_95**2 / 2) / (total + Z_95**2)
+    reach = Z_95 * math.sqrt(hits * (total - hits) / total + Z_95**2 / 4) / (total + Z_95**2)
     return (centre - reach if hits else 0.0), (centre + reach if hits < total else 1.0)
 
 
-def _label_counts(selection: Selection) -> str:
-    """A query for the selection's rows in the shape of the rollup, each standing for `n` posts."""
+def _label_counts(selection: Selection, step: Step) -> str:
+    """A query for the selection's labels by day or hour, each row standing for `n` posts."""
+    labels = f"{_STARTS[step]} AS start, platform, model, not_scored, claim, stance, hate"
     if where := selection.where_counted:
-        return f"SELECT *, posts AS n FROM label_counts FINAL WHERE posts > 0 AND {where}"
-    return (
-        f"SELECT {rollups.LABELS}, toUInt64(1) AS n "
-        f"FROM (SELECT * FROM current_posts WHERE {selection.where}) AS p"
-    )
+        counts = f"SELECT *, posts AS n FROM label_counts FINAL WHERE posts > 0 AND {where}"
+        if step == "hour":  # as they are already
+            return f"SELECT {labels}, n FROM ({counts})"
+    else:
+        posts = f"SELECT * FROM current_posts WHERE {selection.where}"
+        counts = f"SELECT {rollups.LABELS}, toUInt64(1) AS n FROM ({posts}) AS p"
+    return f"SELECT {labels}, sum(n) AS n FROM ({counts}) GROUP BY ALL"
 
 
 def _sums(
     store: Store, selection: Selection, by: str, step: Step = "day"
 ) -> dict[Any, dict[str, Any]]:
-    sql = _SUMS.format(start=_STARTS[step], counts=_label_counts(selection), **_GROUPINGS[step])
+    sql = _SUMS.format(counts=_label_counts(selection, step), **_GROUPINGS[step])
     rows = memo.rows(store, sql, **selection.values)
     return {row.get(by, by): row for row in rows if row["by"] == by}
 

@@ -5,6 +5,7 @@ from datetime import date
 from typing import Literal
 
 from claimwatch.analytics import spike_query
+from claimwatch.analytics.accounts.outliers import OUTLIERS
 from claimwatch.analytics.posts import count
 from claimwatch.analytics.selection import Selection
 from claimwatch.analytics.totals import models_of
@@ -20,9 +21,7 @@ SELECT day FROM baseline_days(
 ) ORDER BY day
 """
 _ARGUMENTS = {name: f"%({name})s" for name in ("first", "last", "method", "top")}
-_FROM_ROLLUP = spike_query.from_rollup(
-    dataset="%(dataset)s", baseline="%(baseline)s", among="%(among)s", **_ARGUMENTS
-)
+_OF_ROLLUP = {name: f"%({name})s" for name in ("dataset", "baseline", "among")} | _ARGUMENTS
 _BY_LABEL = {"claim", "stance", "scored", "contrarian", "hate", "hate_target"}
 
 
@@ -72,20 +71,30 @@ def rising(
 
     The baseline is the posts that meet the same filters on other days, by default the method's.
     """
-    filters = selection.filters
-    is_counted = not filters or (filters == ["contrarian"] and bool(selection.contrarian))
-    values = selection.values | {"method": method, "top": top}
-    if baseline is None:
-        baseline = baseline_of(store, selection, method)
-    posts, rows = count(store, selection), []
+    filters = set(selection.filters)
+    with memo.checked(store, selection.dataset):
+        if baseline is None:
+            baseline = baseline_of(store, selection, method)
+        posts, rows = count(store, selection), []
     if posts and baseline:
-        rollups.refresh(store, terms=is_counted)
-        where = selection.where_also("%(baseline)s")
-        sql = _FROM_ROLLUP if is_counted else spike_query.from_posts(where, **_ARGUMENTS)
-        among = "contrarian" if filters else "all"
+        if filters <= {"contrarian", "reposts"} and selection.contrarian is not False:
+            rollups.refresh(store)
+            sql = spike_query.from_rollup(**_OF_ROLLUP, reposts=selection.reposts)
+        else:
+            sql = _from_posts(selection)
+        among = "contrarian" if selection.contrarian else "all"
+        values = selection.values | {"method": method, "top": top}
         rows = store.rows(sql, **values, baseline=baseline, among=among)
-    models = models_of(store, selection, baseline) if _BY_LABEL.intersection(filters) else []
+    models = models_of(store, selection, baseline) if filters & _BY_LABEL else []
     return Comparison(posts, baseline, [Spike(**row) for row in rows], models)
+
+
+def _from_posts(selection: Selection) -> str:
+    sql = spike_query.from_posts(selection.where_also("%(baseline)s"), **_ARGUMENTS)
+    if selection.outliers is None:
+        return sql
+    # Every step has the filter, and would otherwise find the outliers again.
+    return sql.replace(OUTLIERS, "outliers").replace("WITH", f"WITH {OUTLIERS} AS outliers,", 1)
 
 
 def baseline_of(store: Store, selection: Selection, method: Method = "recent") -> list[date]:

@@ -3,7 +3,8 @@
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Any, NamedTuple, Self, TypeVar
+from functools import cached_property
+from typing import Any, Self, TypeVar
 
 import clickhouse_connect
 import pyarrow as pa
@@ -19,9 +20,15 @@ T = TypeVar("T")
 _CHANGES_OF_OWNER = 20
 
 
-class _Clients(NamedTuple):
-    nearest: Client
-    over_http: Client
+class _Clients:
+    def __init__(self, nearest: Client, over_http: Callable[[], Client]) -> None:
+        self.nearest, self._over_http = nearest, over_http
+
+    @cached_property
+    def over_http(self) -> Client:
+        client = self._over_http()
+        client.database = self.nearest.database
+        return client
 
 
 class Store:
@@ -92,11 +99,10 @@ class Store:
             if self._clients is None:
                 clients = _Clients(*self._open(resources))
                 schema.migrate(clients.nearest, self._settings.clickhouse_database)
-                clients.over_http.database = clients.nearest.database
                 self._clients, self._resources = clients, resources.pop_all()
             return self._clients
 
-    def _open(self, resources: ExitStack) -> tuple[Client, Client]:
+    def _open(self, resources: ExitStack) -> embedded.Opened:
         if self._settings.clickhouse_url is None:
             return embedded.connect(self._settings.home, resources)
         client = clickhouse_connect.get_client(
@@ -107,4 +113,4 @@ class Store:
             autogenerate_session_id=False,  # a session takes one statement at a time
         )
         resources.callback(client.close)
-        return client, client
+        return client, lambda: client

@@ -5,7 +5,9 @@ import json
 import re
 import secrets
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import clickhouse_connect
@@ -16,15 +18,18 @@ from filelock import FileLock, Timeout
 
 from claimwatch.errors import StoreError
 
+# The nearest client, and a way to one over HTTP, which most commands never need.
+Opened = tuple[Client, Callable[[], Client]]
+
 _WAIT_SECONDS = 60
 _NO_ANSWER = (FileNotFoundError, json.JSONDecodeError, DatabaseError, urllib3.exceptions.HTTPError)
 
 
-def connect(home: Path, resources: ExitStack) -> tuple[Client, Client]:
+def connect(home: Path, resources: ExitStack) -> Opened:
     """Own the engine, or join its owner. Closing `resources` gives ownership up.
 
-    The second client is for inserts. Even the owner's go through the endpoint, because the
-    in-process client would pass the rows through the system's temporary folder.
+    Even the owner's inserts go over HTTP, because the in-process client would pass the rows through
+    the system's temporary folder.
     """
     folder = home / "store"
     # The engine would read what follows "?" as options, and the others as a pattern for files.
@@ -40,18 +45,17 @@ def connect(home: Path, resources: ExitStack) -> tuple[Client, Client]:
         except Timeout:
             # An owner that is starting or stopping has no working address.
             with contextlib.suppress(*_NO_ANSWER):
-                client = _join(address)
-                return client, client
+                return _join(address)
             time.sleep(0.05)
         else:
-            return _own(folder / "clickhouse", address, resources), _join(address)
+            return _own(folder / "clickhouse", address, resources)
     raise StoreError(
         f"Another claimwatch process holds {folder} and does not answer. "
         "If it was suspended with Ctrl-Z, resume it or end it."
     )
 
 
-def _own(engine_path: Path, address: Path, resources: ExitStack) -> Client:
+def _own(engine_path: Path, address: Path, resources: ExitStack) -> Opened:
     # It loads the engine, which a guest never needs.
     from claimwatch.store.endpoint import SETTINGS, Endpoint
 
@@ -67,20 +71,25 @@ def _own(engine_path: Path, address: Path, resources: ExitStack) -> Client:
     address.touch(mode=0o600)
     resources.callback(address.unlink, missing_ok=True)
     address.write_text(json.dumps({"port": endpoint.server_port, "secret": secret}))
-    return client
+    return client, partial(_over_http, endpoint.server_port, secret)
 
 
-def _join(address: Path) -> Client:
+def _join(address: Path) -> Opened:
     owner = json.loads(address.read_text())
-    pool = urllib3.PoolManager(maxsize=8)  # the default one would obey HTTP_PROXY
     # A suspended owner still accepts connections, and the client would wait as for a long query.
-    pool.request("HEAD", f"http://127.0.0.1:{owner['port']}/", timeout=_WAIT_SECONDS, retries=False)
+    with urllib3.PoolManager(timeout=_WAIT_SECONDS, retries=False) as pool:
+        pool.request("HEAD", f"http://127.0.0.1:{owner['port']}/")
+    client = _over_http(**owner)
+    return client, lambda: client
+
+
+def _over_http(port: int, secret: str) -> Client:
     return clickhouse_connect.get_client(
         host="127.0.0.1",
-        port=owner["port"],
+        port=port,
         username="default",
-        password=owner["secret"],
+        password=secret,
         compress=False,
         autogenerate_session_id=False,
-        pool_mgr=pool,
+        pool_mgr=urllib3.PoolManager(maxsize=8),  # the default one would obey HTTP_PROXY
     )

@@ -19,10 +19,15 @@ import chdb
 from clickhouse_connect.driver.binding import format_str, quote_identifier
 
 USER = "default"
-# Compiling a statement takes longer than it saves, at the sizes that one machine holds.
-SETTINGS = dict.fromkeys(
-    ("compile_expressions", "compile_aggregate_expressions", "compile_sort_description"), 0
-)
+SETTINGS = {
+    # Compiling a statement takes longer than it saves, at the sizes that one machine holds.
+    "compile_expressions": 0,
+    "compile_aggregate_expressions": 0,
+    "compile_sort_description": 0,
+    # Or a search for "CO2", or for a part of many words such as "climate", would read every text.
+    "text_index_like_min_pattern_length": 3,
+    "text_index_like_max_postings_to_read": 5000,
+}
 _INSERT_OF_DATA = re.compile(rb"(INSERT INTO [^\n]+?) FORMAT (Arrow)\n")
 _FORMAT = re.compile(r"\bFORMAT (\w+)\s*$")
 

@@ -8,6 +8,7 @@ from claimwatch.store.posts import Identity
 
 # What ties a review to its post. An edit is a new text, which nobody has reviewed.
 VERSION = "platform, key, revision"
+STANDING = "FROM reviews FINAL WHERE dataset = %(dataset)s AND NOT withdrawn"
 
 # The hash is read as text, since Arrow infers no integer of over 63 bits.
 _CURRENT = f"""

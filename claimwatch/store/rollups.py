@@ -72,27 +72,33 @@ GROUP BY ALL
 """
 
 _RECOUNT_TERMS = f"""
-INSERT INTO term_counts
+INSERT INTO term_counts (dataset, day, among, id, term, posts, reposts, accounts, recounted_at)
 SELECT
-    dataset, day, side.1, {TERM_ID}, term, length(side.2), side.2,
+    dataset, day, side.1, {TERM_ID}, term, length(side.2), side.3, side.2,
     {_RECOUNTED_AT.format("term_counts")}
 FROM (
     SELECT
-        dataset, day, term, groupArrayIf(account, kind <= 1) AS everyone,
-        groupArrayIf(account, kind = 1) AS contrarians, max(kind IN (1, 3)) AS has_both
+        dataset, day, term, max(against) AS has_both,
+        groupArrayIf(account, kind = 1) AS all_reposts,
+        groupArrayIf(account, kind = 1 AND against) AS contrarian_reposts,
+        all_reposts || groupArrayIf(account, kind = 0) AS everyone,
+        contrarian_reposts || groupArrayIf(account, kind = 0 AND against) AS contrarians
     FROM (
-        -- 0 and 1 are posts, the second contrarian. 2 and 3 are the rows that those replace.
+        -- 0 is a post, 1 a repost, and 2 a row that these replace.
         SELECT
             dataset, day, arrayJoin(arrayPushFront(terms, '')) AS term,
-            toUInt32({ACCOUNT}) AS account, toUInt8(ifNull(contrarian, false)) AS kind
+            toUInt32({ACCOUNT}) AS account, toUInt8(ifNull(contrarian, false)) AS against,
+            toUInt8(is_repost) AS kind
         FROM current_posts WHERE dataset = %(dataset)s AND day IN %(days)s
         UNION ALL
-        SELECT dataset, day, term, toUInt32(0), toUInt8(if(among = 'all', 2, 3))
+        SELECT dataset, day, term, toUInt32(0), toUInt8(among != 'all'), toUInt8(2)
         FROM term_counts FINAL WHERE dataset = %(dataset)s AND day IN %(days)s AND posts > 0
     )
     GROUP BY dataset, day, term
 )
-ARRAY JOIN arrayResize([('all', everyone), ('contrarian', contrarians)], 1 + has_both) AS side
+ARRAY JOIN arrayResize([
+    ('all', everyone, length(all_reposts)), ('contrarian', contrarians, length(contrarian_reposts))
+], 1 + has_both) AS side
 SETTINGS max_bytes_before_external_group_by = 200000000, max_block_size = 8192,
     min_insert_block_size_rows = 200000
 """

@@ -1,12 +1,13 @@
-from datetime import timedelta
+from datetime import date, timedelta
 
 import pytest
 
-from claimwatch.analytics.accounts import activity, selection
+from claimwatch.analytics.accounts import activity
 from claimwatch.analytics.accounts.groups import groups
+from claimwatch.analytics.selection import Selection
 from tests.invented import labelled, post, put
 
-ALL = selection.days("default", None, None)
+ALL = Selection("default")
 CLAIM = "Secret satellite records prove polar ice sheets keep growing every single winter"
 
 
@@ -39,6 +40,21 @@ def test_outliers_come_most_active_first_with_their_evidence(crowded, cli):
     )
     shown = cli("accounts")
     assert "2 of 22 accounts" in shown.stderr and "without outliers" in shown.stdout
+
+
+def test_an_account_has_its_latest_name_in_the_selection(store, monkeypatch):
+    monkeypatch.setattr(activity, "_NAMES_A_STATEMENT", 2)
+    written = [(n, day) for n in range(3) for day in range(1, n + 3)]
+    put(
+        store,
+        [post(at=f"2022-06-0{d}", author=f"{n} on {d}", author_id=str(n)) for n, d in written],
+    )
+    found = activity.most_active(store, Selection("default", last=date(2022, 6, 3)))
+    assert [(a.id, a.author, a.posts) for a in found] == [
+        ("x:1", "1 on 3", 3),
+        ("x:2", "2 on 3", 3),
+        ("x:0", "0 on 2", 2),
+    ]
 
 
 @pytest.mark.parametrize("others", [1, 2, 3, 12])

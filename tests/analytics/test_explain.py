@@ -2,11 +2,11 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from claimwatch.analytics.accounts import selection
 from claimwatch.analytics.explain.explanation import explain, explain_days
 from claimwatch.analytics.explain.periods import periods
 from claimwatch.analytics.explain.repeats import Excess, Repeat
 from claimwatch.analytics.explain.trigger import suggest
+from claimwatch.analytics.selection import Selection
 from claimwatch.store import rollups
 from tests.invented import labelled, post, put
 
@@ -87,9 +87,7 @@ def test_the_trigger_follows_the_evidence(store):
     start, end = (datetime(2022, 6, day, tzinfo=UTC) for day in (8, 9))
     baseline = [date(2022, 6, day) for day in (5, 6, 7)]
     for name, (kind, _) in cases.items():
-        trigger = suggest(
-            store, periods(store, selection.days(name, DAY, DAY), start, end, baseline)
-        )
+        trigger = suggest(store, periods(store, Selection(name, DAY, DAY), start, end, baseline))
         assert (name, trigger.kind) == (name, kind) and trigger.evidence
 
 

@@ -1,6 +1,7 @@
 import random
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
+from itertools import product
 
 import pytest
 
@@ -114,6 +115,43 @@ def test_the_posts_behind_a_number_are_as_many_as_the_number(store, held):
                 assert page.count == len(page.posts) == number, (view, narrower)
                 clicked.add(kind)
     assert clicked == set(numbers)
+
+
+def test_the_rollup_gives_the_same_words_as_the_posts(store, held):
+    for contrarian, reposts in product([None, True], [None, True, False]):
+        counted = Selection("default", FOURTH, FOURTH, contrarian=contrarian, reposts=reposts)
+        read = replace(counted, hour=START + timedelta(days=3), hours=24)  # which the rollup lacks
+        assert rising(store, counted).spikes == rising(store, read).spikes != []
+
+    put(store, [row for row in held if row[0].author != "loud"], "quiet")
+    filtered = rising(store, Selection("default", FOURTH, FOURTH, outliers=False))
+    plain = rising(store, Selection("quiet", FOURTH, FOURTH), baseline=filtered.baseline)
+    assert filtered.spikes == plain.spikes != []
+
+
+def test_a_search_finds_the_same_by_the_index_as_by_reading(store):
+    rng = random.Random(3)
+    pieces = ["Hoax", "hoax", "CO2", "ice", "é", "_", "%", " ", " ", "\\", "-", "\u212a", "k", "🔥"]
+
+    def text():
+        return "".join(rng.choices(pieces, k=6))
+
+    held = [post(text()) for _ in range(200)]
+    put(store, held)
+    store.command("SYSTEM STOP MERGES posts")
+    held[:40] = [replace(old, text=text(), revision=1) for old in held[:40]]
+    put(store, held[:40])
+    removals.write(store, [Removal(platform="x", kind="post", target=p.key) for p in held[-40:]])
+    needles = ["hOAx", "oaxic", "co2", "icek", "x", "hoax ", "e_", "%hoax", "x\\", "2-", "absent"]
+    for needle in needles:
+        page = posts.page(store, Selection("default", search=needle), limit=1000)
+        wanted = {p.key for p in held[:-40] if needle.lower().encode() in p.text.encode().lower()}
+        assert (page.count, {p["key"] for p in page.posts}) == (len(wanted), wanted), needle
+    search = Selection("default", search="co2")
+    plan = store.rows(
+        f"EXPLAIN indexes = 1 SELECT key FROM posts WHERE {search.where}", **search.values
+    )
+    assert "by_text" in str(plan)
 
 
 @pytest.mark.parametrize(

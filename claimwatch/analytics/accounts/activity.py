@@ -2,45 +2,49 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
 
-from claimwatch.analytics.accounts.outliers import FEWEST_POSTS, SIZES
+from claimwatch.analytics.accounts.outliers import FEWEST_POSTS, SIZES, SPREAD
 from claimwatch.analytics.accounts.selection import IN_DAYS, NAME, WORDING
 from claimwatch.analytics.selection import Selection
 from claimwatch.store.connection import Store
 from claimwatch.store.rollups import ACCOUNT
 
 _MAIN_CLAIMS = 3
+_NAMES_A_STATEMENT = 5000  # a server refuses a statement of over 256 KiB
 
 _SIZES = SIZES.format(where=IN_DAYS)
-_CENSUS = (
-    f"SELECT {FEWEST_POSTS} AS fewest, spread.1 AS sizes, spread.2 AS accounts FROM ({_SIZES})"
-)
+_CENSUS = f"""
+SELECT {FEWEST_POSTS} AS fewest, spread.1 AS sizes, spread.2 AS numbers
+FROM ({SPREAD.format(where=IN_DAYS)})
+"""
 _OUTLIERS = f"SELECT account FROM ({_SIZES}) WHERE n >= %(fewest)s"
 _ACCOUNTS = f"""
 SELECT
-    any(identity) AS id,
-    argMax(name, counted_at) AS author,
-    any(network) AS platform,
+    account,
+    max(day) AS last_day,
     count() AS posts,
     countIf(is_repost) AS reposts,
-    uniqExact(wording) AS distinct_texts,
+    uniqExact({WORDING}) AS distinct_texts,
     count(verdict) AS scored,
     if(scored > 0, countIf(verdict), NULL) AS contrarian,
     contrarian / scored AS contrarian_share,
     sumMapIf(map(ifNull(claim, ''), toUInt64(1)), ifNull(verdict, false)) AS claims,
     uniqExact(day) AS active_days
 FROM (
-    SELECT
-        {ACCOUNT} AS account, {NAME} AS name, platform AS network, {WORDING} AS wording,
-        concat(platform, ':', if(author_id != '', author_id, lower(author))) AS identity,
-        contrarian AS verdict, claim, is_repost, counted_at, day
+    SELECT {ACCOUNT} AS account, {WORDING}, contrarian AS verdict, claim, is_repost, day
     FROM current_posts
     WHERE {{where}} AND account IN (
         SELECT account FROM ({SIZES}) WHERE n >= %(fewest)s ORDER BY n DESC, account LIMIT %(top)s
     )
 )
-GROUP BY account ORDER BY posts DESC, author
+GROUP BY account
+"""
+# Names are slow to read, so only on each account's last day.
+_NAMES = f"""
+SELECT
+    {ACCOUNT} AS account, any(platform) AS network, argMax({NAME}, counted_at) AS name,
+    any(concat(platform, ':', if(author_id != '', author_id, lower(author)))) AS identity
+FROM current_posts WHERE {{where}} AND day IN %(days)s AND account IN %(accounts)s GROUP BY account
 """
 _UNIQUE = f"""
 SELECT
@@ -112,36 +116,40 @@ class Shares:
     once_a_day: float  # each account weighs one on each day that it posted
 
 
-def census(store: Store, days: dict[str, Any], fewest: int | None = None) -> Census:
+def census(store: Store, days: Selection, fewest: int | None = None) -> Census:
     """`fewest` replaces the usual number of posts that makes an outlier."""
-    (found,) = store.rows(_CENSUS, **days)
+    (found,) = store.rows(_CENSUS, **days.values)
     fewest = fewest or found["fewest"]
-    spread = dict(zip(found["sizes"], found["accounts"], strict=True))
+    spread = dict(zip(found["sizes"], found["numbers"], strict=True))
     busy = {size: accounts for size, accounts in spread.items() if size >= fewest}
     posts = sum(size * accounts for size, accounts in busy.items())
     return Census(sum(spread.values()), fewest, sum(busy.values()), posts)
-
-
-def outliers(store: Store, days: dict[str, Any], fewest: int, top: int) -> list[Account]:
-    return most_active(store, Selection(**days), top, fewest)
 
 
 def most_active(
     store: Store, selection: Selection, top: int = 20, fewest: int = 1
 ) -> list[Account]:
     """Accounts by their posts in the selection. All their figures are of those posts."""
-    sql = _ACCOUNTS.replace("{where}", selection.where)
-    rows = store.rows(sql, **selection.values, fewest=fewest, top=top)
-    for row in rows:
-        ranked = sorted(row["claims"].items(), key=lambda claim: -claim[1])
-        row["claims"] = dict(ranked[:_MAIN_CLAIMS])
-    return [Account(**row) for row in rows]
+    where, values, found = selection.where, selection.values, []
+    rows = store.rows(_ACCOUNTS.format(where=where), **values, fewest=fewest, top=top)
+    rows.sort(key=lambda row: row["last_day"])
+    for first in range(0, len(rows), _NAMES_A_STATEMENT):
+        some = {row.pop("account"): row for row in rows[first : first + _NAMES_A_STATEMENT]}
+        days = sorted({row.pop("last_day") for row in some.values()})
+        for named in store.rows(_NAMES.format(where=where), **values, days=days, accounts=[*some]):
+            row = some[named["account"]]
+            ranked = sorted(row.pop("claims").items(), key=lambda claim: -claim[1])
+            who = named["identity"], named["name"], named["network"]
+            found.append(Account(*who, **row, claims=dict(ranked[:_MAIN_CLAIMS])))
+    return sorted(found, key=lambda account: (-account.posts, account.author))
 
 
-def unique_content(store: Store, days: dict[str, Any]) -> list[UniqueContent]:
-    return [UniqueContent(**row) for row in store.rows(_UNIQUE, **days)]
+def unique_content(store: Store, days: Selection) -> list[UniqueContent]:
+    return [UniqueContent(**row) for row in store.rows(_UNIQUE, **days.values)]
 
 
-def shares(store: Store, days: dict[str, Any], fewest: int) -> list[Shares]:
+def shares(store: Store, days: Selection, fewest: int) -> list[Shares]:
     """The whole range first, and then each day."""
-    return [Shares(row.pop("date"), **row) for row in store.rows(_SHARES, **days, fewest=fewest)]
+    return [
+        Shares(row.pop("date"), **row) for row in store.rows(_SHARES, **days.values, fewest=fewest)
+    ]

@@ -7,11 +7,12 @@ within a band each post is compared with the one before it in time.
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from scipy.cluster.hierarchy import DisjointSet
 
 from claimwatch.analytics.accounts.selection import IN_DAYS, NAME
+from claimwatch.analytics.selection import Selection
 from claimwatch.store.connection import Store
 from claimwatch.store.posts import short_lists
 from claimwatch.store.rollups import ACCOUNT
@@ -73,10 +74,10 @@ class Group:
     example: str
 
 
-def groups(store: Store, days: dict[str, Any], within: timedelta, top: int) -> list[Group]:
+def groups(store: Store, days: Selection, within: timedelta, top: int) -> list[Group]:
     """Those that did it most often come first, and then the largest."""
     alike = DisjointSet()
-    for row in store.rows(_NEIGHBOURS, **days, seconds=int(within.total_seconds())):
+    for row in store.rows(_NEIGHBOURS, **days.values, seconds=int(within.total_seconds())):
         pair = _Post(*row["post"]), _Post(*row["earlier"])
         for post in pair:
             alike.add(post)
@@ -89,7 +90,7 @@ def groups(store: Store, days: dict[str, Any], within: timedelta, top: int) -> l
     texts = {
         (row["platform"], row["key"]): row["text"]
         for keys in short_lists([bursts[0][0].key for _, bursts in ranked])
-        for row in store.rows(_TEXTS, dataset=days["dataset"], keys=keys)
+        for row in store.rows(_TEXTS, dataset=days.dataset, keys=keys)
     }
     return [
         Group(

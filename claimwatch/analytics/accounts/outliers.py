@@ -6,16 +6,19 @@ SIZES = f"""
 SELECT {ACCOUNT} AS account, count() AS n FROM current_posts WHERE {{where}} AND has_author
 GROUP BY account
 """
-# Over the rows of SIZES. The rank is rounded down, so that among a few accounts the busiest is not
-# its own yardstick.
-FEWEST_POSTS = """greatest(10, 3 * (sumMap([n], [1]) AS spread).1[
-    arrayFirstIndex(rank -> rank >= intDiv(3 * count() + 1, 4), arrayCumSum(spread.2))
-])"""
-# Those of a whole dataset, in one pass.
-OUTLIERS = f"""
-SELECT busy.1 FROM (
-    SELECT groupArrayIf((account, n), n >= 10) AS busy, {FEWEST_POSTS} AS fewest
-    FROM ({SIZES.format(where="dataset = %(dataset)s")})
-)
-ARRAY JOIN busy WHERE busy.2 >= fewest
+# How many accounts have each number of posts.
+SPREAD = f"""
+SELECT n, count() AS accounts, groupArrayIf(account, n >= 10) AS busy FROM ({SIZES}) GROUP BY n
 """
+# Over the rows of SPREAD. The rank is rounded down, so that among a few accounts the busiest is not
+# its own yardstick.
+FEWEST_POSTS = """greatest(10, 3 * (sumMap([n], [accounts]) AS spread).1[
+    arrayFirstIndex(rank -> rank >= intDiv(3 * sum(accounts) + 1, 4), arrayCumSum(spread.2))
+])"""
+# Those of a whole dataset, as one array.
+OUTLIERS = f"""(
+    SELECT arrayFlatten(arrayFilter((_, size) -> size >= fewest, lists, sizes)) FROM (
+        SELECT groupArray(busy) AS lists, groupArray(n) AS sizes, {FEWEST_POSTS} AS fewest
+        FROM ({SPREAD.format(where="dataset = %(dataset)s")})
+    )
+)"""

@@ -8,11 +8,16 @@ count is a share of a vast total, which makes it Poisson.
 Arrays are days by series. Series are independent, and NaN is a day that was not observed.
 """
 
+import hashlib
+import threading
+from collections import OrderedDict
+from copy import deepcopy
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit, ndtr, softmax, xlogy
+from scipy.special import expit, logit, ndtr, xlogy
 
 from claimwatch.analytics.alerts.counts import Flags, Floats
 
@@ -34,6 +39,12 @@ _SPIKE_BEGINS, _SPIKE_LASTS = 0.03, 0.5  # the prior chances that a day is an ou
 _UPWARD = 2  # outliers are mostly rises, and rises taken for noise would hide the next one
 _RETURN_DAYS = 28
 _WEEKEND = np.array([0, 0, 0, 0, 0, 1, 1]) - 2 / 7
+_WEEKDAY_DRIFTS = _WEEKDAY_DRIFT * np.eye(7)[..., None]
+
+_UNSETTLED_DAYS = 2  # the last ones, whose counts are likely to differ in the next run
+_RUNS_SAVED = 32  # each of up to 2 MB, for hours
+_saved: OrderedDict[bytes, tuple["_Filter", list[Floats]]] = OrderedDict()
+_saving = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -55,17 +66,51 @@ def forecast(hits: Floats, trials: Floats, first_day: int, learn: Flags, resets:
     """Days without `learn` are judged but teach nothing. At a reset the level is forgotten."""
     found = np.full((4, *hits.shape), np.nan)
     learn = learn & (trials > 0) & ~np.isnan(hits)
+    weekdays = (first_day + np.arange(len(hits)) - 1) % 7
     for term in range(-(first_day % TERM_DAYS), len(hits), TERM_DAYS):
-        span = slice(max(term - TERM_DAYS, 0), term + TERM_DAYS)
-        if not learn[span].any():
-            continue
-        weekdays = (first_day + np.arange(len(hits))[span] - 1) % 7
-        state = _Filter(hits[span], trials[span], learn[span], weekdays)
-        for day, weekday in enumerate(weekdays, span.start):
-            result = state.step(hits[day], trials[day], learn[day], resets[day], weekday)
-            if day >= term:
-                found[:, day] = result
+        span, own = (slice(max(day, 0), term + TERM_DAYS) for day in (term - TERM_DAYS, term))
+        if learn[span].any():
+            days = _Days(hits[span], trials[span], learn[span], resets[span], weekdays[span])
+            found[:, own] = _follow(days, own.start - span.start)
     return Forecast(*found)
+
+
+class _Days(NamedTuple):
+    hits: Floats
+    trials: Floats
+    learn: Flags
+    resets: Flags
+    weekdays: NDArray[np.int_]
+
+
+def _follow(days: _Days, unjudged: int) -> Floats:
+    """The forecasts after the first `unjudged` days.
+
+    New posts change only the last days, so this goes on from an earlier run over the same first
+    ones, if there was one.
+    """
+    state = _Filter(days.hits, days.trials, days.learn, days.weekdays)
+    digest = hashlib.blake2b(b"%d" % unjudged + state.levels.tobytes() + state.covariance.tobytes())
+    names = []  # of all that has gone in by each day
+    for day in zip(*days, strict=True):
+        digest.update(b"".join(part.tobytes() for part in day))
+        names.append(digest.digest())
+    done, results = 0, []
+    with _saving:
+        if known := [done for done, name in enumerate(names, 1) if name in _saved]:
+            done = known[-1]
+            _saved.move_to_end(names[done - 1])
+            state, results = deepcopy(_saved[names[done - 1]])
+    for day in range(done, len(names)):
+        result = state.step(*(part[day] for part in days), judge=day >= unjudged)
+        if result is not None:
+            results.append(result)
+        if day == len(names) - 1 - _UNSETTLED_DAYS:
+            with _saving:
+                _saved[names[day]] = deepcopy((state, results))
+                if len(_saved) > _RUNS_SAVED:
+                    _saved.popitem(last=False)
+    return np.stack(results, axis=1)
 
 
 class _Filter:
@@ -97,35 +142,36 @@ class _Filter:
         self.since_shift = np.zeros(width)
 
     def step(
-        self, hits: Floats, trials: Floats, learn: Flags, reset: Flags, weekday: int
-    ) -> tuple[Floats, Floats, Floats, Floats]:
+        self, hits: Floats, trials: Floats, learn: Flags, reset: Flags, weekday: int, judge: bool
+    ) -> Floats | None:
+        """Learn from a day. With `judge`, also give its four lines of `Forecast`."""
         seen = (trials > 0) & ~np.isnan(hits)
         hits, trials = np.where(seen, hits, 0), np.where(seen, trials, 1)
         odds = _log_odds(hits, trials)
         self._forget(reset, learn, odds - self.levels[weekday])
-        belief = softmax(_NOISE_PRIOR + self.evidence, axis=0)
+        belief = _NOISE_PRIOR + self.evidence
+        belief = np.exp(belief - belief.max(axis=0))
+        belief /= belief.sum(axis=0)
         noise = np.exp((belief * np.log(_NOISE)).sum(axis=0))
-        self.covariance += (
-            _DRIFT * noise + _LEAST_DRIFT + _WEEKDAY_DRIFT * np.eye(7)[..., None]
-        ) * (self.to_wait < HISTORY_DAYS)
+        self.covariance += (_DRIFT * noise + _LEAST_DRIFT + _WEEKDAY_DRIFTS) * (
+            self.to_wait < HISTORY_DAYS
+        )
         doubt = self.covariance[weekday, weekday].copy()
         self._return_from_shift(hits, trials, learn, weekday, doubt + noise)
         level = self.levels[weekday].copy()
 
         z, _, information = _fit(hits, trials, level, doubt + _NOISE)
-        # Half a count's worth of z makes a tail include the count itself, as it must when small.
-        half = (
-            0.5 * np.sqrt(information) / (hits + 0.5) / np.sqrt(1 + (doubt + _NOISE) * information)
-        )
-        half = np.minimum(half, 0.5)
-        judged = seen & (self.to_wait <= 0)
-        above, below = (
-            np.where(judged, (belief * ndtr(half - side * z)).sum(axis=0), np.nan)
-            for side in (1, -1)
-        )
+        widening, found = np.sqrt(1 + (doubt + _NOISE) * information), None
+        if judge:
+            # Half a count's worth of z makes a tail include the count itself, as a small one must.
+            half = np.minimum(0.5 * np.sqrt(information) / (hits + 0.5) / widening, 0.5)
+            tails = ((belief * ndtr(half - side * z)).sum(axis=0) for side in (1, -1))
+            spread = np.sqrt(doubt + (belief * _NOISE).sum(axis=0))
+            found = np.array([expit(level), *tails, spread])
+            found[:3, ~(seen & (self.to_wait <= 0))] = np.nan
 
         chance = _SPIKE_BEGINS + (_SPIKE_LASTS - _SPIKE_BEGINS) * self.in_spike
-        usual = (1 - chance) * np.exp(-(z**2) / 2) / np.sqrt(1 + (doubt + _NOISE) * information)
+        usual = (1 - chance) * np.exp(-(z**2) / 2) / widening
         outlier = chance / np.sqrt(1 + 2 * (hits + 0.5) * (1 - hits / (trials + 1)))
         outlier *= np.where(hits > trials * expit(level), _UPWARD, 1)
         self.evidence = np.where(
@@ -137,8 +183,7 @@ class _Filter:
         score = self._update(hits, trials, weekday, noise, trust)
         self._follow_shifts(learn, weekday, odds - level, score, noise)
         self.to_wait -= learn
-        spread = np.sqrt(doubt + (belief * _NOISE).sum(axis=0))
-        return np.where(judged, expit(level), np.nan), above, below, spread
+        return found
 
     def _update(
         self, hits: Floats, trials: Floats, weekday: int, noise: Floats, trust: Floats
@@ -165,7 +210,7 @@ class _Filter:
     def _follow_shifts(
         self, learn: Flags, weekday: int, error: Floats, z: Floats, noise: Floats
     ) -> None:
-        today = np.stack([error, z])[:, None]
+        today = np.array([error, z])[:, None]
         self.recent = np.where(learn, np.concatenate([self.recent[:, 1:], today], 1), self.recent)
         errors, scores = self.recent
         shifted = learn & ((scores * np.sign(z) > 1.5).sum(axis=0) >= SHIFT_DAYS - 1)
@@ -209,7 +254,7 @@ def _fit(
     for _ in range(3):
         rate = expit(mode)
         slope = hits - trials * rate - (mode - level) / variance
-        mode = mode + np.clip(slope / (trials * rate * (1 - rate) + 1 / variance), -2, 2)
+        mode = mode + (slope / (trials * rate * (1 - rate) + 1 / variance)).clip(-2, 2)
     rate = expit(mode)
     fitted, rest = trials * rate, trials - hits
     deviance = xlogy(hits, hits / fitted) + rest * np.log1p(

@@ -12,6 +12,7 @@ from claimwatch.analytics.alerts.baseline import HISTORY_DAYS, VAST, Forecast, f
 from claimwatch.analytics.alerts.counts import DAY, Change, Counts, Flags, Floats
 from claimwatch.analytics.alerts.episodes import Alert, Episode, episodes
 from claimwatch.analytics.alerts.settings import ONE_A_QUARTER
+from claimwatch.analytics.prevalence import Z_95
 
 MONTH = timedelta(days=365.25 / 12)
 FEWEST_POSTS = 20  # to judge a share
@@ -33,7 +34,6 @@ _FEWEST_HITS = 5
 _GAP_BELOW = 0.55  # of the expected posts
 _SILENCE = 30  # posts that would usually have come, for a stretch with none to be a gap
 _THIN_DAY = 200
-_Z_95 = 1.959964
 
 
 @dataclass(frozen=True)
@@ -83,8 +83,8 @@ def expected_share(counts: Counts, *, by_day: bool) -> tuple[Counts, Floats]:
     found = _forecast(counts, [share], counts.partial | gap, counts.changes)
     trials = np.where(share.trials >= FEWEST_POSTS, share.trials, np.nan)[:, None]
     rate, sides = found.rate, np.array([-1, 1])
-    by_day_noise = expit(logit(rate) + sides * _Z_95 * found.spread) - rate
-    by_sampling = _Z_95 * np.sqrt(rate * (1 - rate) / trials)
+    by_day_noise = expit(logit(rate) + sides * Z_95 * found.spread) - rate
+    by_sampling = Z_95 * np.sqrt(rate * (1 - rate) / trials)
     edges = np.clip(rate + sides * np.hypot(by_day_noise, by_sampling), 0, 1)
     return counts, np.hstack([rate, edges])
 

@@ -2,15 +2,22 @@
 
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
+from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from claimwatch.analytics.accounts.selection import seconds
 from claimwatch.analytics.alerts.counts import DAY, HOUR, STEP_NAMES
 from claimwatch.analytics.alerts.episodes import Episode, episode_id
 from claimwatch.analytics.alerts.settings import AlertSettings
-from claimwatch.analytics.alerts.stored_counts import Origin, origin_of, stored_counts
+from claimwatch.analytics.alerts.stored_counts import (
+    Origin,
+    origin_of,
+    recorded_origins,
+    stored_counts,
+)
 from claimwatch.analytics.selection import Selection
 from claimwatch.errors import UserError
+from claimwatch.store import memo
 from claimwatch.store.connection import Store
 
 if TYPE_CHECKING:
@@ -19,6 +26,7 @@ if TYPE_CHECKING:
 # An episode pages if a feed had begun by its end, and it is this fresh when it is first found.
 _BEGAN_WITHIN, _ENDED_WITHIN = timedelta(days=14), timedelta(days=2)
 EPOCH = datetime.fromtimestamp(0, UTC)
+_EVALUATED = "SELECT 1 FROM evaluations FINAL WHERE dataset = %(dataset)s AND inputs = %(inputs)s"
 
 
 @dataclass(frozen=True)
@@ -81,7 +89,8 @@ def evaluate(
     from claimwatch.analytics.alerts.detector import detect
 
     first = max(date.fromordinal(history_start(since.toordinal())), EPOCH.date())
-    counts = stored_counts(store, Selection(dataset, first), origin, now)
+    with memo.checked(store, dataset) as mark:
+        counts = stored_counts(store, Selection(dataset, first), origin, now)
     detection = detect(counts, false_alerts_a_month) if counts else None
     old = {entry.episode.id: entry for entry in entries(store, dataset, since)}
     new: dict[str, Entry] = {}
@@ -104,6 +113,10 @@ def evaluate(
             withdrawn.append(_row(entry) | {"withdrawn": True})
     changed = [_row(e) for name, e in new.items() if name not in old or _row(e) != _row(old[name])]
     store.insert("episode_states", changed + withdrawn)
+    if not origin.is_live and since == EPOCH:
+        inputs = _inputs(mark, false_alerts_a_month)
+        if not store.rows(_EVALUATED, dataset=dataset, inputs=inputs):
+            store.insert("evaluations", [{"dataset": dataset, "inputs": inputs}])
     return sorted(new.values(), key=lambda entry: entry.episode.start), detection
 
 
@@ -111,6 +124,19 @@ def evaluate_now(store: Store, dataset: str) -> tuple[list[Entry], "Detection | 
     """`evaluate` over the whole dataset, with the budget that the settings give."""
     budget = AlertSettings().false_alerts_a_month
     return evaluate(store, dataset, origin_of(store, dataset), budget, datetime.now(UTC))
+
+
+def catch_up(store: Store, dataset: str) -> None:
+    """A feed's analytics keep its episodes current, but perhaps nothing looks at an archive."""
+    if dataset not in recorded_origins(store):
+        with memo.checked(store, dataset) as mark:
+            inputs = _inputs(mark, AlertSettings().false_alerts_a_month)
+            if not store.rows(_EVALUATED, dataset=dataset, inputs=inputs):
+                memo.remembered(store, dataset, inputs, lambda: evaluate_now(store, dataset)[0])
+
+
+def _inputs(mark: int, false_alerts_a_month: float) -> str:
+    return f"{mark} {false_alerts_a_month} {version('claimwatch')}"
 
 
 def _continued(found: Episode, stored: list[Entry], since: datetime) -> Episode:

@@ -12,7 +12,7 @@ from claimwatch.analytics.reviews.review import LABELS, Review
 from claimwatch.errors import UserError
 from claimwatch.store import reviews as stored
 from claimwatch.store.connection import Store
-from claimwatch.store.reviews import VERSION
+from claimwatch.store.reviews import STANDING, VERSION
 from claimwatch.times import storable_range
 
 SMALLEST_SIZE, DEFAULT_SIZE, LARGEST_SIZE = 30, 200, 10_000
@@ -39,8 +39,7 @@ FROM (SELECT ticket {_TICKETS} ORDER BY ticket LIMIT %(size)s)
 _AUDITS = "SELECT * FROM audits FINAL WHERE dataset = %(dataset)s ORDER BY drawn_at DESC"
 _DRAWN = f"SELECT ticket, {VERSION} {_TICKETS} AND ticket BETWEEN %(lowest)s AND %(highest)s"
 ANSWERS = f"""
-SELECT {TICKET} AS ticket, true AS answered, {", ".join(LABELS)} FROM reviews FINAL
-WHERE dataset = %(dataset)s AND audit = %(id)s AND NOT withdrawn
+SELECT {TICKET} AS ticket, true AS answered, {", ".join(LABELS)} {STANDING} AND audit = %(id)s
 """
 _ITEMS = f"""
 SELECT drawn.ticket AS ticket, {VERSION}, text, answered, {", ".join(LABELS)}

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta
 from typing import get_args
 
-from claimwatch.analytics.accounts import selection
 from claimwatch.analytics.explain.periods import Totals, periods
 from claimwatch.analytics.explain.repeats import Excess, Kind, Repeat, excess, repeated
 from claimwatch.analytics.explain.trigger import Trigger, suggest
 from claimwatch.analytics.selection import Selection
 from claimwatch.analytics.words import Spike, baseline_of, rising
 from claimwatch.classifiers.taxonomy import CLAIMS
-from claimwatch.store import rollups
+from claimwatch.store import memo, rollups
 from claimwatch.store.connection import Store
+from claimwatch.times import storable_range
 
 _AT_ONCE = 2
 
@@ -52,8 +52,7 @@ class Explanation:
 
 
 def explain_days(store: Store, dataset: str, first: date, last: date, top: int = 10) -> Explanation:
-    days = selection.days(dataset, first, last)
-    start, end = (datetime.combine(days[edge], time(), UTC) for edge in ("first", "last"))
+    start, end = (datetime.combine(day, time(), UTC) for day in storable_range(first, last))
     return explain(store, dataset, start, end + timedelta(days=1), top)
 
 
@@ -63,8 +62,9 @@ def explain(
     """From one whole hour up to another. Words are counted by day, so theirs are whole days."""
     first, last = start.date(), (end - timedelta(hours=1)).date()
     days = Selection(dataset, first, last)
-    baseline = baseline_of(store, days)
-    both = periods(store, selection.days(dataset, first, last), start, end, baseline)
+    with memo.checked(store, dataset):
+        baseline = baseline_of(store, days)
+        both = periods(store, days, start, end, baseline)
     if not both.now.posts:
         return Explanation(0, baseline)
     rollups.refresh(store)

@@ -64,17 +64,17 @@ class Periods:
 
 
 def periods(
-    store: Store, days: dict[str, Any], start: datetime, end: datetime, baseline: list[date]
+    store: Store, days: Selection, start: datetime, end: datetime, baseline: list[date]
 ) -> Periods:
     now, before = Totals(), Totals()
     usual: Counter[int] = Counter()
     hours = (
         day + hour * timedelta(hours=1)
-        for day, kind in coverage_of(store, Selection(**days), "day").items()
+        for day, kind in coverage_of(store, days, "day").items()
         for hour in range(24 * (kind == "whole"))
     )
     covered = {(at.date(), at.hour) for at in hours if start <= at < end}
-    values = days | {
+    values = days.values | {
         "baseline": baseline or [_NEVER],
         "start": seconds(start),
         "end": seconds(end),

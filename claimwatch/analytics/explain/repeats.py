@@ -29,8 +29,10 @@ SELECT
     -arraySum(groupArraySortedIf(%(few)s)(-more_against, more_against > 0)) AS contrarian
 FROM (
     SELECT
-        {{item}} AS item, countIf(now) AS posts, posts - countIf(NOT now) * %(scale)s AS more,
-        countIf(now AND against) - countIf(NOT now AND against) * %(scale)s AS more_against
+        -- For speed, each sum has the stretch in its low half and the baseline in its high.
+        {{item}} AS item, sum(if(now, 1, {2**32}) AS one) AS both, sum(one * against) AS dissent,
+        toInt64(toUInt32(both)) AS posts, posts - intDiv(both, {2**32}) * %(scale)s AS more,
+        toUInt32(dissent) - intDiv(dissent, {2**32}) * %(scale)s AS more_against
     FROM ({BOTH}) GROUP BY item
 )
 WHERE item != 0

@@ -7,20 +7,19 @@ from typing import Any, Literal
 from claimwatch.analytics.reviews.review import LABELS, Review
 from claimwatch.analytics.selection import Selection
 from claimwatch.store.connection import Store
-from claimwatch.store.reviews import VERSION
+from claimwatch.store.reviews import STANDING, VERSION
 
 Origin = Literal["queue", "audit"]
 
-_REVIEWS = "FROM reviews FINAL WHERE dataset = %(dataset)s AND NOT withdrawn"
 _REVIEWED = f"""
 SELECT
     platform, key, id, text, model, model_claim, audit, reviewer, reviewed_at,
     {", ".join(LABELS)}
 FROM (
     SELECT {VERSION}, id, text, model, claim AS model_claim FROM current_posts
-    WHERE {{where}} AND (platform, key) IN (SELECT platform, key {_REVIEWS})
+    WHERE {{where}} AND (platform, key) IN (SELECT platform, key {STANDING})
 ) AS held
-JOIN (SELECT * {_REVIEWS}) AS given USING ({VERSION})
+JOIN (SELECT * {STANDING}) AS given USING ({VERSION})
 ORDER BY reviewed_at, platform, key
 """
 

@@ -8,24 +8,23 @@ from typing import Any, Literal
 
 from claimwatch.analytics.accounts.selection import WORDING
 from claimwatch.analytics.audit.sample import audits
-from claimwatch.analytics.posts import COLUMNS, Page
+from claimwatch.analytics.posts import COLUMNS, Page, post_of
 from claimwatch.analytics.selection import Selection
 from claimwatch.store.connection import Store
-from claimwatch.store.reviews import VERSION
+from claimwatch.store.reviews import STANDING, VERSION
 
 Order = Literal["uncertain", "repeated", "newest"]
 
 _MARGIN = 16  # times as many posts are ranked as a page needs, since some are copies
-_REVIEWS = "FROM reviews FINAL WHERE dataset = %(dataset)s AND NOT withdrawn"
 # The queue shows the model's labels, which an audit's reviewer must not have seen.
 _WAITING = f"""
 FROM current_posts WHERE {{where}} AND {WORDING} NOT IN (
     SELECT cityHash64('')
     UNION ALL
-    SELECT {WORDING} {_REVIEWS} AND audit = ''
+    SELECT {WORDING} {STANDING} AND audit = ''
     UNION ALL
     SELECT {WORDING} FROM audit_frames
-    WHERE ({{drawn}}) AND (audit, {VERSION}) NOT IN (SELECT audit, {VERSION} {_REVIEWS})
+    WHERE ({{drawn}}) AND (audit, {VERSION}) NOT IN (SELECT audit, {VERSION} {STANDING})
 )
 """
 # Each model has its own threshold, which the lowest score that it has flagged gives away.
@@ -69,8 +68,13 @@ def queue(
     found = store.rows(_COPIES.format(where=selection.where), **values, wordings=wordings)
     copies = {row["wording"]: row["copies"] for row in found}
     rows = found and store.rows(_POSTS, **values, places=[tuple(row["place"]) for row in found])
-    posts = {row["wording"]: _post(row) for row in rows if row["wording"] in copies}
-    listed = [posts[each] | {"copies": copies[each]} for each in wordings if each in posts]
+    # The platform stays a string, since it is half of what `review.save` takes.
+    posts = {row["wording"]: post_of(row) | {"platform": row["platform"]} for row in rows}
+    listed = [
+        posts[each] | {"copies": copies[each]}
+        for each in wordings
+        if each in posts and each in copies
+    ]
     return Page(total["count"], listed)
 
 
@@ -82,8 +86,3 @@ def _first(store: Store, ranking: str, values: dict[str, Any], wanted: int) -> l
         if len(wordings := list(dict.fromkeys(ranked))) >= wanted or len(ranked) < most:
             return wordings[:wanted]
         most *= _MARGIN
-
-
-def _post(row: dict[str, Any]) -> dict[str, Any]:
-    """The platform stays a string, since it is half of what `review.save` takes."""
-    return {name: None if row[name] == "" and name != "platform" else row[name] for name in COLUMNS}

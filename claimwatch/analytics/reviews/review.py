@@ -49,8 +49,7 @@ LABELS = [field.name for field in fields(Review)]
 
 _OF_POSTS = f"""
 WITH %(keys)s AS wanted
-SELECT platform, key, {", ".join(LABELS)} FROM reviews FINAL
-WHERE dataset = %(dataset)s AND audit = '' AND NOT withdrawn AND key IN wanted
+SELECT platform, key, {", ".join(LABELS)} {stored.STANDING} AND audit = '' AND key IN wanted
     AND ({stored.VERSION}) IN (
         SELECT {stored.VERSION} FROM current_posts WHERE dataset = %(dataset)s AND key IN wanted
     )

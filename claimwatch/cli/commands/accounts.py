@@ -10,6 +10,7 @@ from claimwatch.cli.output import count, percent
 from claimwatch.cli.stored import note_mixed_models, store_with
 
 if TYPE_CHECKING:
+    from claimwatch.analytics.selection import Selection
     from claimwatch.store.connection import Store
 
 app = typer.Typer()
@@ -89,15 +90,15 @@ def accounts(
     json: options.Json = False,
 ) -> None:
     """Unusually active accounts, repeated content, and groups that post alike."""
-    from claimwatch.analytics.accounts import activity, selection
+    from claimwatch.analytics.accounts import activity
     from claimwatch.analytics.accounts.groups import groups
     from claimwatch.analytics.selection import Selection
     from claimwatch.analytics.totals import models_of
 
-    days = selection.days(dataset, first, last)
+    days = Selection(dataset, first, last)
     with store_with(dataset) as store:
         census = activity.census(store, days, min_posts)
-        note_mixed_models(models_of(store, Selection(**days)))
+        note_mixed_models(models_of(store, days))
         fewest = census.fewest_posts
         output.note(
             f"{census.outliers:,} of {census.accounts:,} accounts have {fewest:,} or more posts, "
@@ -108,7 +109,7 @@ def accounts(
             else "No post here names its author."
         )
         parts: dict[str, Callable[[], Sequence[Any]]] = {
-            "accounts": lambda: activity.outliers(store, days, fewest, top),
+            "accounts": lambda: activity.most_active(store, days, top, fewest),
             "unique": lambda: activity.unique_content(store, days),
             "shares": lambda: activity.shares(store, days, fewest)[: None if show else 1],
             "groups": lambda: groups(
@@ -128,14 +129,13 @@ def accounts(
     output.note("These counts show what accounts did, and not who or what is behind them.")
 
 
-def _latest(store: "Store", days: dict[str, Any]) -> dict[str, Any]:
-    from claimwatch.analytics.selection import Selection
+def _latest(store: "Store", days: "Selection") -> "Selection":
     from claimwatch.analytics.totals import posts_by_day
     from claimwatch.store.rollups import portions
 
-    sizes = posts_by_day(store, Selection(**days))
+    sizes = posts_by_day(store, days)
     latest = next(portions(dict(reversed(sizes.items())), _POSTS_COMPARED), [])
     if len(latest) == len(sizes):
         return days
     output.note(f"Groups are sought from {latest[-1]} on. `--show groups` takes the whole range.")
-    return days | {"first": latest[-1]}
+    return days.between(latest[-1], days.last)

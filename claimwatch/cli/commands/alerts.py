@@ -7,6 +7,7 @@ import typer
 from claimwatch.cli import options, output
 from claimwatch.cli.stored import store_with
 from claimwatch.errors import UserError
+from claimwatch.times import storable_range
 
 if TYPE_CHECKING:
     from claimwatch.analytics.alerts.ledger import Entry
@@ -43,15 +44,14 @@ def listing(
     """Episodes in which volume or a share rose, or collection stopped."""
     if options.defers_to_subcommand(context):
         return
-    from claimwatch.analytics.accounts import selection
     from claimwatch.analytics.alerts import ledger
     from claimwatch.cli import episodes
 
-    days = selection.days(dataset, first, last)
+    days = storable_range(first, last)
     receivers = _receivers() if send else ()
     with store_with(dataset) as store:
         entries, detection = ledger.evaluate_now(store, dataset)
-        entries = [entry for entry in entries if entry.episode.touches(days["first"], days["last"])]
+        entries = [entry for entry in entries if entry.episode.touches(*days)]
         if json or explain:
             for entry in entries:
                 _show(store, entry, explain, json)

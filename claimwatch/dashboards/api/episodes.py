@@ -9,14 +9,12 @@ from pydantic import BaseModel, Field
 
 from claimwatch.analytics.alerts import ledger
 from claimwatch.analytics.alerts.counts import DAY
-from claimwatch.analytics.alerts.stored_counts import recorded_origins
 from claimwatch.analytics.explain.explanation import Explanation, explain
 from claimwatch.analytics.explain.trigger import Kind
 from claimwatch.analytics.selection import Selection
 from claimwatch.dashboards.api.requests import Dataset, TheStore, missing
 from claimwatch.dashboards.report import wording
 from claimwatch.store import memo
-from claimwatch.store.connection import Store
 
 router = APIRouter(tags=["Episodes"])
 
@@ -50,16 +48,10 @@ class Correction(BaseModel):
     note: str = Field("", max_length=500)
 
 
-def _judge_if_changed(store: Store, dataset: str) -> None:
-    """A feed's analytics keep its episodes current, but nothing else looks at an archive."""
-    if dataset not in recorded_origins(store):
-        memo.remembered(store, dataset, "episodes", lambda: ledger.evaluate_now(store, dataset))
-
-
 @router.get("/episodes")
 def list_episodes(store: TheStore, dataset: Dataset) -> list[Episode]:
     """The newest first. They are found among all the dataset's posts, so no filter applies."""
-    _judge_if_changed(store, dataset)
+    ledger.catch_up(store, dataset)
     return [_episode(entry) for entry in reversed(ledger.entries(store, dataset))]
 
 

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 from claimwatch.analytics import totals
 from claimwatch.analytics.accounts.activity import Account, most_active
 from claimwatch.analytics.band import Expected, band
-from claimwatch.analytics.daily import Day
+from claimwatch.analytics.daily import Day, by_day
 from claimwatch.analytics.words import Comparison, Method, rising
 from claimwatch.dashboards.api.requests import Selected, TheStore
 from claimwatch.errors import UserError
@@ -38,8 +38,7 @@ def count_posts(store: TheStore, selection: Selected) -> totals.Total:
 @router.get("/daily")
 def count_days(store: TheStore, selection: Selected) -> Daily:
     """The same for each day between the dataset's first and last. A gap's figures are null."""
-    points = [dict(vars(point)) for point in totals.series(store, selection)]
-    return Daily([Day(point.pop("start").date(), **point) for point in points])
+    return Daily(by_day(store, selection))
 
 
 @router.get("/hourly")

@@ -55,18 +55,18 @@ CREATE TABLE IF NOT EXISTS posts (
         text
     ))),
     INDEX by_key key TYPE bloom_filter(0.0001),
-    INDEX by_term terms TYPE text(tokenizer = array)
+    INDEX by_term terms TYPE text(tokenizer = array),
+    INDEX by_text lower(text) TYPE text(tokenizer = splitByNonAlpha),
+    -- So that a batch of removals finds its posts without reading the table.
+    INDEX by_id id TYPE bloom_filter(0.001),
+    INDEX by_original repost_of TYPE bloom_filter(0.001),
+    INDEX by_author lowerUTF8(author) TYPE bloom_filter(0.001),
+    INDEX by_author_id lowerUTF8(author_id) TYPE bloom_filter(0.001)
 ) ENGINE = ReplacingMergeTree(version) ORDER BY (dataset, day, platform, key)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
-
--- Kept apart from posts, so that loading an old file again cannot bring a post back.
-CREATE TABLE IF NOT EXISTS removals (
-    platform LowCardinality(String),
-    kind LowCardinality(String),
-    target String,
-    removed_at DateTime('UTC') DEFAULT now()
-) ENGINE = ReplacingMergeTree ORDER BY (platform, kind, target)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
+-- A replaced part holds removed text, and would stay for eight minutes in case its successor had
+-- not reached the disk. Syncing the successor makes that wait needless.
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1,
+    old_parts_lifetime = 0, min_rows_to_fsync_after_merge = 1;
 
 -- When each source was connected (complete), and when it is known to have dropped posts.
 CREATE TABLE IF NOT EXISTS coverage (
@@ -119,8 +119,10 @@ CREATE TABLE IF NOT EXISTS term_counts (
     id UInt64 CODEC(NONE),
     term String,
     posts UInt32,
-    accounts Array(UInt32),  -- each post's
+    reposts UInt32,  -- among those
+    accounts Array(UInt32),  -- each post's, the reposts first
     recounted_at DateTime64(6, 'UTC')
 ) ENGINE = ReplacingMergeTree(recounted_at) ORDER BY (dataset, day, among, id)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 2048,
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1,
+    index_granularity = 512, min_compress_block_size = 16384,
     old_parts_lifetime = 0, min_rows_to_fsync_after_merge = 1;

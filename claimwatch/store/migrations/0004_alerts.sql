@@ -16,6 +16,13 @@ CREATE TABLE IF NOT EXISTS episode_states (
 ) ENGINE = ReplacingMergeTree(updated_at) ORDER BY (dataset, id)
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
 
+-- What an archive's episodes were last worked out from, so that they need not be again.
+CREATE TABLE IF NOT EXISTS evaluations (
+    dataset LowCardinality(String),
+    inputs String,
+    evaluated_at DateTime64(6, 'UTC') DEFAULT now64(6)
+) ENGINE = ReplacingMergeTree(evaluated_at) ORDER BY dataset;
+
 -- An analyst's word on what set an episode off. An empty trigger takes a correction back.
 CREATE TABLE IF NOT EXISTS trigger_corrections (
     dataset LowCardinality(String),

@@ -57,6 +57,24 @@ def test_cutting_the_series_anywhere_leaves_earlier_alerts_unchanged(step):
         assert over <= {(e.id, e.start, e.end) for e in whole.episodes}
 
 
+def test_going_on_from_an_earlier_run_gives_the_numbers_of_a_fresh_one(monkeypatch):
+    counts = eventful(DAY)
+    step, steps = baseline._Filter.step, []
+    monkeypatch.setattr(baseline._Filter, "step", lambda *a, **k: steps.append(1) or step(*a, **k))
+    for day, is_quick in ((59, True), (58, True), (57, False), (3, False)):
+        detect(counts)
+        counts.columns["posts"][day] += 500
+        counts.columns["contrarian"][day] += 500
+        steps.clear()
+        resumed = detect(counts)
+        assert (len(steps) <= 8) == is_quick
+        baseline._saved.clear()
+        fresh = detect(counts)
+        assert resumed.alerts == fresh.alerts
+        for one, other in zip(resumed.tracks, fresh.tracks, strict=True):
+            np.testing.assert_array_equal(one.expected, other.expected)
+
+
 def test_a_bounded_history_gives_the_same_numbers_as_the_whole_of_it():
     counts = simulate(2, 400, 3000, share=times(3, 400, 390))
     first = baseline.history_start(counts.time(385).toordinal()) - START.toordinal()

@@ -13,7 +13,7 @@ from claimwatch.analytics.alerts.messages import inert
 from claimwatch.analytics.cycle import run_once
 from claimwatch.records import Coverage, Removal
 from claimwatch.settings import Settings
-from claimwatch.store import coverage, removals
+from claimwatch.store import coverage, memo, removals
 from claimwatch.store.connection import Store
 from tests.invented import labelled, post, put
 
@@ -171,6 +171,23 @@ def test_replayed_posts_page_nobody(store, webhook, fields):
         {"signals": ["volume"], "pages": False}
     ]
     assert webhook.tries == 0
+
+
+def test_an_archive_is_judged_again_only_when_its_posts_or_the_budget_change(store, monkeypatch):
+    evaluate, runs = ledger.evaluate, []
+    monkeypatch.setattr(ledger, "evaluate", lambda *given: runs.append(1) or evaluate(*given))
+
+    def visit():
+        memo._slots.clear()  # as in a new process
+        ledger.catch_up(store, "default")
+        return len(runs), len(ledger.entries(store, "default"))
+
+    archive(store, range(-20, 0))
+    assert visit() == visit() == (1, 0)
+    archive(store, [0])
+    assert visit() == visit() == (2, 1)
+    monkeypatch.setenv("CLAIMWATCH_FALSE_ALERTS_A_MONTH", "0.01")
+    assert visit() == (3, 1)
 
 
 def test_a_capture_replayed_at_once_is_not_a_feed_that_then_stops(store, webhook):
