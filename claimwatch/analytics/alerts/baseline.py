@@ -92,17 +92,19 @@ def _follow(days: _Days, unjudged: int) -> Floats:
     state = _Filter(days.hits, days.trials, days.learn, days.weekdays)
     digest = hashlib.blake2b(b"%d" % unjudged + state.levels.tobytes() + state.covariance.tobytes())
     names = []  # of all that has gone in by each day
-    for day in zip(*days, strict=True):
-        digest.update(b"".join(part.tobytes() for part in day))
+    for inputs in zip(*days, strict=True):
+        digest.update(b"".join(part.tobytes() for part in inputs))
         names.append(digest.digest())
-    done, results = 0, []
+    done = 0
+    results: list[Floats] = []
     with _saving:
         if known := [done for done, name in enumerate(names, 1) if name in _saved]:
             done = known[-1]
             _saved.move_to_end(names[done - 1])
             state, results = deepcopy(_saved[names[done - 1]])
     for day in range(done, len(names)):
-        result = state.step(*(part[day] for part in days), judge=day >= unjudged)
+        hits, trials, learn, reset, weekday = (part[day] for part in days)
+        result = state.step(hits, trials, learn, reset, weekday, judge=day >= unjudged)
         if result is not None:
             results.append(result)
         if day == len(names) - 1 - _UNSETTLED_DAYS:

@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from claimwatch.analytics.alerts.counts import DAY, HOUR, STEP_NAMES
 from claimwatch.classifiers.taxonomy import CLAIMS
+from claimwatch.rounding import percent
 
 _QUIET_DAYS, _QUIET_HOURS = DAY, 6 * HOUR  # that an episode of rises can span
 
@@ -42,7 +43,7 @@ class Alert:
         name = name.replace("_share", " share" if self.of else " volume")
         if self.of:
             of = " of contrarian posts" if self.of == "contrarian" else ""
-            return f"{name} {self.observed:.1%}{of}, expected {self.expected:.1%}"
+            return f"{name} {percent(self.observed or 0)}{of}, expected {percent(self.expected)}"
         posts = f"{self.observed:,.0f} posts {'a day' if self.step == DAY else 'an hour'}"
         return f"{name.replace('gap', 'only')} {posts}, expected {self.expected:,.0f}"
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from claimwatch.analytics.explain.explanation import ClaimShift, Explanation
 from claimwatch.analytics.explain.repeats import TOP_ACCOUNTS, Repeat
 from claimwatch.analytics.totals import mixed_models
+from claimwatch.rounding import percent
 
 _LONGEST_QUOTE = 200
 _LEAST_POINTS = 1
@@ -26,8 +27,8 @@ def lines(found: Explanation, quote: Callable[[str], str], top: int) -> Iterator
         yield quote(warning)
     if found.contrarian_share is not None and found.baseline_contrarian_share is not None:
         yield (
-            f"Contrarian share: {found.contrarian_share:.1%}, "
-            f"against {found.baseline_contrarian_share:.1%} on those days."
+            f"Contrarian share: {percent(found.contrarian_share)}, "
+            f"against {percent(found.baseline_contrarian_share)} on those days."
         )
     if found.trigger:
         yield f"Suggested trigger: {found.trigger.kind}."
@@ -43,10 +44,10 @@ def lines(found: Explanation, quote: Callable[[str], str], top: int) -> Iterator
     for posts, extra in (("posts", found.excess), ("contrarian posts", found.contrarian_excess)):
         if extra:
             few = extra.from_top_accounts
-            accounts = "" if few is None else f"{few:.0%} from the top {TOP_ACCOUNTS} accounts, "
+            accounts = f"{percent(few, 0)} from the top {TOP_ACCOUNTS} accounts, " if few else ""
             yield (
                 f"{extra.posts:,} {posts} more than usual: "
-                f"{accounts}{extra.from_one_text:.0%} copies of one text."
+                f"{accounts}{percent(extra.from_one_text, 0)} copies of one text."
             )
     for title, repeats in (
         ("Most repeated posts", found.texts),
@@ -64,7 +65,8 @@ def lines(found: Explanation, quote: Callable[[str], str], top: int) -> Iterator
 def _claim(shift: ClaimShift) -> str:
     change = "new" if shift.per_cent is None else f"{shift.per_cent:+,.0f}%"
     return (
-        f"  {shift.claim} {shift.name}: {shift.baseline_share:.1%} to {shift.share:.1%} "
+        f"  {shift.claim} {shift.name}: "
+        f"{percent(shift.baseline_share)} to {percent(shift.share)} "
         f"({shift.points:+.1f} points, {change})"
     )
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from claimwatch.analytics.accounts.selection import NAME
 from claimwatch.analytics.explain.periods import BOTH, NOW, Periods
+from claimwatch.rounding import percent
 from claimwatch.store.connection import Store
 from claimwatch.store.rollups import TERM_ID
 from claimwatch.times import storable_range
@@ -133,7 +134,7 @@ class _Rise:
 
     def __str__(self) -> str:
         who = "accounts" if self.among == "all" else "accounts with contrarian posts"
-        return f"{self.now:.0%} of {who}, against {self.before:.0%} before"
+        return f"{percent(self.now, 0)} of {who}, against {percent(self.before, 0)} before"
 
 
 def suggest(store: Store, periods: Periods) -> Trigger:
