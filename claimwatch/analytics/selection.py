@@ -13,7 +13,7 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 from claimwatch.analytics.accounts.outliers import OUTLIERS
-from claimwatch.analytics.accounts.selection import IN_DAYS
+from claimwatch.analytics.sql import IN_DAYS
 from claimwatch.classifiers.taxonomy import CLAIMS, FAMILIES, HATE_TARGETS, NO_CLAIM, STANCES
 from claimwatch.errors import UserError
 from claimwatch.store.rollups import ACCOUNT

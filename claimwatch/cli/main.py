@@ -1,5 +1,7 @@
 """The entry point: gathers the commands, and turns a user's failures into one message each."""
 
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -40,6 +42,9 @@ def claimwatch(
 
 
 def main() -> None:
+    # Searching for cycles among the imports, and again at exit, is a tenth of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal may lack a post's characters
     logging.basicConfig(format="%(message)s")

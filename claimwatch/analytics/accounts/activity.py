@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import date
 
 from claimwatch.analytics.accounts.outliers import FEWEST_POSTS, SIZES, SPREAD
-from claimwatch.analytics.accounts.selection import IN_DAYS, NAME, WORDING
 from claimwatch.analytics.selection import Selection
+from claimwatch.analytics.sql import IN_DAYS, NAME, WORDING
 from claimwatch.store.connection import Store
 from claimwatch.store.rollups import ACCOUNT
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from claimwatch.analytics.accounts.selection import IN_DAYS, NAME
 from claimwatch.analytics.selection import Selection
+from claimwatch.analytics.sql import IN_DAYS, NAME
 from claimwatch.store.connection import Store
 from claimwatch.store.posts import short_lists
 from claimwatch.store.rollups import ACCOUNT

@@ -10,10 +10,10 @@ from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 
-from claimwatch.analytics.accounts.selection import seconds
 from claimwatch.analytics.alerts.ledger import Entry, entry_of
 from claimwatch.analytics.alerts.messages import Event, Message, message
 from claimwatch.analytics.alerts.receivers import Receiver
+from claimwatch.analytics.sql import seconds
 from claimwatch.store.connection import Store
 
 log = logging.getLogger(__name__)

@@ -72,6 +72,11 @@ class Episode:
         return self.days[0] <= last and self.days[1] >= first
 
     @property
+    def headline(self) -> str:
+        """The summary, for where figures of the whole episode stand beside it."""
+        return self.summary if self.is_gap else f"At the peak: {self.summary}"
+
+    @property
     def span(self) -> str:
         if self.step == HOUR:
             return f"{self.start:%Y-%m-%d %H:%M} to {self.end:%Y-%m-%d %H:%M} UTC"

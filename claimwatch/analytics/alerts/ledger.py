@@ -5,7 +5,6 @@ from datetime import UTC, date, datetime, timedelta
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
-from claimwatch.analytics.accounts.selection import seconds
 from claimwatch.analytics.alerts.counts import DAY, HOUR, STEP_NAMES
 from claimwatch.analytics.alerts.episodes import Episode, episode_id
 from claimwatch.analytics.alerts.settings import AlertSettings
@@ -16,6 +15,7 @@ from claimwatch.analytics.alerts.stored_counts import (
     stored_counts,
 )
 from claimwatch.analytics.selection import Selection
+from claimwatch.analytics.sql import seconds
 from claimwatch.errors import UserError
 from claimwatch.store import memo
 from claimwatch.store.connection import Store

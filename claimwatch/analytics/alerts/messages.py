@@ -36,7 +36,7 @@ def message(store: Store, entry: Entry, event: Event, base_url: str) -> Message:
     episode = entry.episode
     view = urlencode({"dataset": entry.dataset, "episode": episode.id})
     # The link comes early, since some receivers cut a long message short.
-    lines = [f"{episode.summary}.", episode.span, f"{base_url.rstrip('/')}/?{view}"]
+    lines = [f"{episode.headline}.", episode.span, f"{base_url.rstrip('/')}/?{view}"]
     if entry.trigger:
         lines.append(inert(entry.correction))
     if not episode.is_gap:

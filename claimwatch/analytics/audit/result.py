@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from claimwatch.analytics.accounts.selection import IN_DAYS
 from claimwatch.analytics.audit.sample import ANSWERS, SMALLEST_SIZE, TICKET, Audit, audits
 from claimwatch.analytics.prevalence import Estimate, Stratum, corrected_share, sample_share
 from claimwatch.analytics.selection import Selection
+from claimwatch.analytics.sql import IN_DAYS
 from claimwatch.store import memo, rollups
 from claimwatch.store.connection import Store
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from typing import Any
 
-from claimwatch.analytics.accounts.selection import IN_DAYS, WORDING
 from claimwatch.analytics.reviews.review import LABELS, Review
+from claimwatch.analytics.sql import IN_DAYS, WORDING
 from claimwatch.errors import UserError
 from claimwatch.store import reviews as stored
 from claimwatch.store.connection import Store

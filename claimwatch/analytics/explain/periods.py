@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from claimwatch.analytics.accounts.selection import seconds
 from claimwatch.analytics.selection import Selection
+from claimwatch.analytics.sql import seconds
 from claimwatch.analytics.totals import coverage_of
 from claimwatch.classifiers.taxonomy import NO_CLAIM
 from claimwatch.store.connection import Store

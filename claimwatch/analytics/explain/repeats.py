@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from claimwatch.analytics.accounts.selection import NAME, WORDING
 from claimwatch.analytics.explain.periods import BOTH, NOW, Periods
+from claimwatch.analytics.sql import NAME, WORDING
 from claimwatch.store.connection import Store
 
 TOP_ACCOUNTS = 5

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any, Literal
 
-from claimwatch.analytics.accounts.selection import NAME
 from claimwatch.analytics.explain.periods import BOTH, NOW, Periods
+from claimwatch.analytics.sql import NAME
 from claimwatch.rounding import percent
 from claimwatch.store.connection import Store
 from claimwatch.store.rollups import TERM_ID

@@ -6,10 +6,10 @@ wordings are chosen first, from narrow columns, and only their posts are then re
 
 from typing import Any, Literal
 
-from claimwatch.analytics.accounts.selection import WORDING
 from claimwatch.analytics.audit.sample import audits
 from claimwatch.analytics.posts import COLUMNS, Page, post_of
 from claimwatch.analytics.selection import Selection
+from claimwatch.analytics.sql import WORDING
 from claimwatch.store.connection import Store
 from claimwatch.store.reviews import STANDING, VERSION
 

@@ -146,7 +146,7 @@ def _show(store: "Store", entry: "Entry", explained: bool, json: bool) -> None:
         explanation = {"explanation": found and asdict(found)} if explained else {}
         output.print_json([fields(episode) | more | explanation])
         return
-    print(f"{episode.span}{' (open)' * episode.is_open}: {episode.summary}.")
+    print(f"{episode.span}{' (open)' * episode.is_open}: {episode.headline}.")
     if entry.trigger:
         print(output.printable(entry.correction))
     print(*(prose.lines(found, output.printable, 5) if found else ()), "", sep="\n")

@@ -35,7 +35,7 @@ SELECT
     end - 1 AS "To",
     if(is_open, 'open', 'over') AS "State",
     arrayStringConcat(signals, ', ') AS "Signals",
-    summary AS "Summary",
+    summary AS "At the peak",
     trigger AS "Trigger"
 {_IN_RANGE.strip()}
 """,

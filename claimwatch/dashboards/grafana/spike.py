@@ -3,7 +3,7 @@
 from typing import get_args
 
 from claimwatch.analytics import spike_query
-from claimwatch.analytics.accounts.selection import WORDING
+from claimwatch.analytics.sql import WORDING
 from claimwatch.analytics.words import Among, Method
 from claimwatch.dashboards.grafana import episodes, panels, selection
 from claimwatch.dashboards.grafana.selection import DATASET, FIRST, IN_RANGE, LAST, chosen

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from claimwatch.analytics.accounts.selection import NAME, WORDING
 from claimwatch.analytics.selection import Selection
+from claimwatch.analytics.sql import NAME, WORDING
 from claimwatch.store.connection import Store
 from claimwatch.store.reviews import VERSION
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Iterable
 
 import wordninja
 
-from claimwatch.analytics.accounts.selection import IN_DAYS
 from claimwatch.analytics.selection import Selection
+from claimwatch.analytics.sql import IN_DAYS
 from claimwatch.classifiers.text import prepare
 from claimwatch.store.connection import Store
 from claimwatch.store.posts import short_lists
