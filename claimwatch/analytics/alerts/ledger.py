@@ -1,5 +1,6 @@
 """The stored record of episodes, which messages, Grafana and analysts' corrections hang on."""
 
+import threading
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from importlib.metadata import version
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 _BEGAN_WITHIN, _ENDED_WITHIN = timedelta(days=14), timedelta(days=2)
 EPOCH = datetime.fromtimestamp(0, UTC)
 _EVALUATED = "SELECT 1 FROM evaluations FINAL WHERE dataset = %(dataset)s AND inputs = %(inputs)s"
+_catching_up = threading.Lock()  # one view of the page asks several times at once
 
 
 @dataclass(frozen=True)
@@ -129,10 +131,10 @@ def evaluate_now(store: Store, dataset: str) -> tuple[list[Entry], "Detection | 
 def catch_up(store: Store, dataset: str) -> None:
     """A feed's analytics keep its episodes current, but perhaps nothing looks at an archive."""
     if dataset not in recorded_origins(store):
-        with memo.checked(store, dataset) as mark:
+        with _catching_up, memo.checked(store, dataset) as mark:
             inputs = _inputs(mark, AlertSettings().false_alerts_a_month)
             if not store.rows(_EVALUATED, dataset=dataset, inputs=inputs):
-                memo.remembered(store, dataset, inputs, lambda: evaluate_now(store, dataset)[0])
+                evaluate_now(store, dataset)
 
 
 def _inputs(mark: int, false_alerts_a_month: float) -> str:

@@ -13,7 +13,7 @@ from claimwatch.analytics.alerts.messages import inert
 from claimwatch.analytics.cycle import run_once
 from claimwatch.records import Coverage, Removal
 from claimwatch.settings import Settings
-from claimwatch.store import coverage, memo, removals
+from claimwatch.store import coverage, removals
 from claimwatch.store.connection import Store
 from tests.invented import labelled, post, put
 
@@ -178,7 +178,6 @@ def test_an_archive_is_judged_again_only_when_its_posts_or_the_budget_change(sto
     monkeypatch.setattr(ledger, "evaluate", lambda *given: runs.append(1) or evaluate(*given))
 
     def visit():
-        memo._slots.clear()  # as in a new process
         ledger.catch_up(store, "default")
         return len(runs), len(ledger.entries(store, "default"))
 
@@ -188,6 +187,8 @@ def test_an_archive_is_judged_again_only_when_its_posts_or_the_budget_change(sto
     assert visit() == visit() == (2, 1)
     monkeypatch.setenv("CLAIMWATCH_FALSE_ALERTS_A_MONTH", "0.01")
     assert visit() == (3, 1)
+    monkeypatch.delenv("CLAIMWATCH_FALSE_ALERTS_A_MONTH")
+    assert visit() == visit() == (4, 1)
 
 
 def test_a_capture_replayed_at_once_is_not_a_feed_that_then_stops(store, webhook):
