@@ -46,7 +46,7 @@ class _Single:
 
             [encoder] = manifest.checkpoints
             network = adapted.Adapted(encoder).load(folder / ADAPTER_FILE).to(device).merged()
-            self._engine = runner.TorchEngine(network, device)
+            self._engine = runner.TorchEngine(network, device, bfloat16=True)
             self._tokenizer = hub.tokenizer(encoder)
             return
         self.tokenizer_file = TokenizerFile(folder.resolve() / TOKENIZER_FILE, manifest.version)

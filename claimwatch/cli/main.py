@@ -1,6 +1,5 @@
 """The entry point: gathers the commands, and turns a user's failures into one message each."""
 
-import atexit
 import gc
 import importlib
 import io
@@ -42,9 +41,8 @@ def claimwatch(
 
 
 def main() -> None:
-    # Searching for cycles among the imports, and again at exit, is a tenth of a short command.
+    # Searching for cycles among the imports is a large part of a short command.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal may lack a post's characters
     logging.basicConfig(format="%(message)s")

@@ -9,41 +9,39 @@ SUBJECTS = ["ice", "sea", "sun", "storm", "rain", "coal", "wind", "tax", "snow",
 
 @pytest.fixture
 def data(tmp_path):
-    """Invented labelled sets in which the word "hoax" decides everything."""
-    subjects = map(" ".join, itertools.permutations(SUBJECTS, 3))
+    """Every labelled set, invented, with the word "hoax" deciding each label."""
+    subjects = map(" ".join, itertools.permutations(SUBJECTS, 4))
+    (folder := tmp_path / "sets").mkdir()
 
-    def write(name, splits, contrarian, convinced):
-        with (tmp_path / f"{name}.csv").open("w", newline="") as file:
-            writer = csv.DictWriter(file, ["text", "split", *contrarian])
+    def write(name, hoax, fact, train=30, validation=12):
+        with (folder / f"{name}.csv").open("w", newline="") as file:
+            writer = csv.DictWriter(file, ["text", "split", *hoax])
             writer.writeheader()
-            for split in splits:
-                for _ in range(40 if split == "train" else 5):
-                    writer.writerow(
-                        {"text": f"the {next(subjects)} hoax it is", "split": split, **contrarian}
-                    )
-                    writer.writerow(
-                        {"text": f"the {next(subjects)} fact it is", "split": split, **convinced}
-                    )
+            for split, rows in {"train": train, "validation": validation, "test": 5}.items():
+                for word, labels in [("hoax", hoax), ("fact", fact)] * rows:
+                    text = f"the {next(subjects)} {word} it is"
+                    writer.writerow({"text": text, "split": split, **labels})
 
-    every = ("train", "validation", "test")
-    write("cards", every, {"claim": "5_2"}, {"claim": "0_0"})
-    write("flicc", ["train"], {"claim": "5_3"}, {"claim": ""})
-    write("expert_tweets", ["train", "test"], {"claim": "5_3"}, {"claim": "0_0"})
-    write("waterloo", ["train", "test"], {"label": "anti"}, {"label": "pro"})
-    write("olid", ["train"], {"target": "IND"}, {"target": ""})
-    write("hatexplain", ["train"], {"label": "offensive"}, {"label": "normal"})
+    write("cards", {"claim": "5_2"}, {"claim": "0_0"})
+    write("flicc", {"claim": "5_3"}, {"claim": ""})
+    write("expert_tweets", {"claim": "5_3"}, {"claim": "5_1"}, train=0, validation=0)
+    write("waterloo", {"label": "anti"}, {"label": "pro"})
+    write("gwsd", {"label": "disagree"}, {"label": "agree"}, train=0)
+    write("crowdflower_warming", {"label": "no"}, {"label": "yes"}, train=0)
+    write("olid", {"target": "IND"}, {"target": ""}, train=0)
+    write("hatexplain", {"label": "hatespeech"}, {"label": "normal"}, train=0)
+    write("davidson", {}, {}, train=0)
+    for name, hoax, fact in [
+        ("case_hate", "hate", "no_hate"),
+        ("case_target", "individual", "community"),
+        ("case_stance", "oppose", "support"),
+    ]:
+        write(name, {"label": hoax, "fooled_phrase": 1, "dup_in_train": 0}, {"label": fact})
     write(
         "model_labelled_2022",
-        every,
         {"claim": "5_3", "stance": "oppose", "hate": "1", "hate_target": "individual"},
         {"claim": "0_0", "stance": "support", "hate": "0", "hate_target": ""},
     )
-    write("gwsd", [], {"label": ""}, {})
-    write("crowdflower_warming", [], {"label": ""}, {})
-    write("davidson", [], {"label": ""}, {})
-    for task, labels in [("hate", ("hate", "no_hate")), ("stance", ("oppose", "support"))]:
-        write(f"case_{task}", every[1:], *({"label": label} for label in labels))
-    write("case_target", [], {"label": ""}, {})
-    with gzip.open(tmp_path / "tweets_2022.csv.gz", "wt") as file:
+    with gzip.open(folder / "tweets_2022.csv.gz", "wt") as file:
         file.write("text\nthe sun it is\n")
-    return tmp_path
+    return folder

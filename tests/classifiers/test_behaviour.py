@@ -7,10 +7,8 @@ import pytest
 from claimwatch.classifiers import corpus
 
 LEAST_RIGHT = 0.8
-# The default model misses that mark for these kinds. The model card gives its rates.
-MISSED = dict.fromkeys(
-    ("denying an insult", "quoted", "asked about"), pytest.mark.xfail(reason="a known weakness")
-)
+# The default model misses that mark for this kind. The model card gives its rate.
+MISSED = {"denying an insult": pytest.mark.xfail(reason="a known weakness")}
 
 NOT_HATE = {
     "swearing": """

@@ -1,6 +1,5 @@
-import csv
-import itertools
 import json
+import re
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -21,46 +20,6 @@ from claimwatch.classifiers.taxonomy import OUTPUTS, column
 from claimwatch.errors import UserError
 
 CARD = Path(__file__).parents[2] / "docs" / "model-card.md"
-WORDS = ["ice", "sea", "sun", "storm", "rain", "coal", "wind", "tax", "snow", "heat", "reef"]
-
-
-@pytest.fixture
-def sets(tmp_path):
-    """Every set, invented, with the word "hoax" deciding each label."""
-    subjects = map(" ".join, itertools.permutations(WORDS, 4))
-    (folder := tmp_path / "sets").mkdir()
-
-    def write(name, hoax, fact):
-        with (folder / f"{name}.csv").open("w", newline="") as file:
-            writer = csv.DictWriter(file, ["text", "split", *hoax])
-            writer.writeheader()
-            for split, rows in {"train": 30, "validation": 12, "test": 5}.items():
-                for word, labels in [("hoax", hoax), ("fact", fact)] * rows:
-                    text = f"They say the {next(subjects)} story is a {word}"
-                    writer.writerow({"text": text, "split": split, **labels})
-
-    write("cards", {"claim": "5_2"}, {"claim": "0_0"})
-    write("flicc", {"claim": "5_3"}, {"claim": ""})
-    write("expert_tweets", {"claim": "5_3"}, {"claim": "5_1"})
-    write("waterloo", {"label": "anti"}, {"label": "pro"})
-    write("gwsd", {"label": "disagree"}, {"label": "agree"})
-    write("crowdflower_warming", {"label": "no"}, {"label": "yes"})
-    write("olid", {"target": "IND"}, {"target": ""})
-    write("hatexplain", {"label": "hatespeech"}, {"label": "normal"})
-    write("davidson", {}, {})
-    for name, hoax, fact in [
-        ("case_hate", "hate", "no_hate"),
-        ("case_target", "individual", "community"),
-        ("case_stance", "oppose", "support"),
-    ]:
-        write(name, {"label": hoax, "fooled_phrase": 1, "dup_in_train": 0}, {"label": fact})
-    write(
-        "model_labelled_2022",
-        {"claim": "5_3", "stance": "oppose", "hate": "1", "hate_target": "individual"},
-        {"claim": "0_0", "stance": "support", "hate": "0", "hate_target": ""},
-    )
-    (folder / "tweets_2022.csv.gz").touch()
-    return folder
 
 
 class FlagsHoaxAndScoresNothingElse:
@@ -128,8 +87,8 @@ def test_calibration_weighs_each_bin_by_its_rows_and_gaps_do_not_cancel():
     ] == [("0.0 to 0.2", 0.1, 0.3, 30), ("0.8 to 1.0", 1.0, 0.6, 10)]
 
 
-def test_each_set_is_scored_by_its_own_rules_and_each_text_is_read_once(sets):
-    model, examples = FlagsHoaxAndScoresNothingElse(), corpus.of_split(sets, "test")
+def test_each_set_is_scored_by_its_own_rules_and_each_text_is_read_once(data):
+    model, examples = FlagsHoaxAndScoresNothingElse(), corpus.of_split(data, "test")
     found = values(evaluate(model, examples * 2).scores)
     assert set(model.seen.values()) == {1}
     assert found["cards", "taxonomy", "macro_f1", None] == (1, 20)  # 5_3 is taken for 5_2
@@ -151,12 +110,12 @@ def test_a_yes_with_no_claim_says_nothing_of_the_taxonomy():
     assert found["own", "taxonomy", "accuracy", None] == (1, 2)
 
 
-def test_scores_are_published_only_while_their_model_is_unchanged(sets, tmp_path, monkeypatch):
+def test_scores_are_published_only_while_their_model_is_unchanged(data, tmp_path, monkeypatch):
     monkeypatch.setattr(catalogue, "SHIPPED", tmp_path)
     (folder := tmp_path / "default").mkdir()
     (folder / "model.json").write_text('{"kind": "compact", "version": "hoax-1"}')
     assert catalogue.published_scores("hoax-1") == []
-    scorecard = evaluate(FlagsHoaxAndScoresNothingElse(), corpus.of_split(sets, "test"))
+    scorecard = evaluate(FlagsHoaxAndScoresNothingElse(), corpus.of_split(data, "test"))
     scorecard.save(folder / "scores.json")
     assert catalogue.published_scores("hoax-1") == scorecard.scores
     assert set(values(scorecard.scores)) >= {
@@ -201,11 +160,11 @@ def test_the_model_card_shows_the_saved_scores_of_the_models_as_they_are():
     assert model_card.fill(card, saved, baselines.saved()) == card
 
 
-def test_a_model_is_scored_once_and_the_card_is_written_later(sets, tmp_path, cli):
+def test_a_model_is_scored_once_and_the_card_is_written_later(data, tmp_path, cli):
     model = shutil.copytree(catalogue.find("default")[0], tmp_path / "mine")
     (model / "scores.json").unlink(missing_ok=True)
     card = shutil.copy(CARD, tmp_path)
-    lines = cli("evaluate", "--data", sets, "--model", model, "--save", "--json").lines
+    lines = cli("evaluate", "--data", data, "--model", model, "--save", "--json").lines
     saved = catalogue.saved_scores(str(model))
     assert [line["value"] for line in lines] == [score.value for score in saved.scores]
     assert {line["labelled_by"] for line in lines} == {"people", "a model"}
@@ -225,12 +184,12 @@ def test_validation_scores_cannot_be_saved_and_a_missing_set_is_named(tmp_path, 
     assert "cards.csv is missing" in cli("evaluate", "--data", tmp_path, status=1).stderr
 
 
-def test_the_tfidf_baseline_learns_a_word(sets):
+def test_the_tfidf_baseline_learns_a_word(data):
     pytest.importorskip("sklearn")
     from claimwatch.classifiers.evaluation.baselines import tfidf
 
     train, validation, test = (
-        [e for e in corpus.of_split(sets, split) if e.source not in ("expert_tweets", "hatexplain")]
+        [e for e in corpus.of_split(data, split) if e.source not in ("expert_tweets", "hatexplain")]
         + [Example("own", split, "a hoax", {"hate_target": ("community",)})]
         for split in ("train", "validation", "test")
     )
@@ -239,7 +198,7 @@ def test_the_tfidf_baseline_learns_a_word(sets):
     assert found["model_labelled_2022", "stance", "macro_f1", None] == (1, 10)
 
 
-def test_every_case_baseline_learns_a_word_from_a_hashtag(sets, monkeypatch):
+def test_every_case_baseline_learns_a_word_from_a_hashtag(data, monkeypatch):
     pytest.importorskip("catboost")
     from claimwatch.classifiers.evaluation.baselines import case, lstm
 
@@ -249,11 +208,11 @@ def test_every_case_baseline_learns_a_word_from_a_hashtag(sets, monkeypatch):
     assert case.segmented("Go #ClimateStrike now https://a.org/b") == "go now [sep] climate strike"
     parts = [
         [
-            Example(e.source, split, " #Big_".join(e.text.rsplit(" ", 1)), e.allowed, e.marks)
+            Example(e.source, split, re.sub("(hoax|fact)", r"#Big_\1", e.text), e.allowed, e.marks)
             for e in rows
         ]
         for split in ("train", "validation", "test")
-        for rows in [corpus.of_split(sets, split)]
+        for rows in [corpus.of_split(data, split)]
     ]
     found = {card.version: card.scores[0].value for card in case.evaluate(*parts, print)}
     assert found == dict.fromkeys(case.MODELS, 1)

@@ -2,19 +2,30 @@ import csv
 from contextlib import nullcontext
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from claimwatch.classifiers import catalogue, corpus
 from claimwatch.classifiers.classifier import Classifier
+from claimwatch.classifiers.taxonomy import OUTPUTS, column
+from claimwatch.classifiers.windows import Windows
 from claimwatch.errors import UserError
 from tests.classifiers.tiny import checkpoint
 
 # isort: split
-from claimwatch.classifiers.training import fit
+import onnx
+import torch
+
+from claimwatch.classifiers.engines.compact import Compact, Shape
+from claimwatch.classifiers.engines.int8 import Int8Engine
+from claimwatch.classifiers.training import fit, phrases
 from claimwatch.classifiers.training.build import build, combine
+from claimwatch.classifiers.training.calibrate import calibrate
+from claimwatch.classifiers.training.export import export
+from claimwatch.classifiers.training.losses import FromLabels
 from claimwatch.classifiers.training.recipe import Recipe
 
-PAIR = ["the ice ice sea hoax it is", "the ice ice sea fact it is"]
+PAIR = ["the ice ice sea sun hoax it is", "the ice ice sea sun fact it is"]
 
 
 def quietly(stage):
@@ -43,6 +54,34 @@ def test_a_compact_model_learns_and_loads_from_its_folder(rows, bert, tmp_path):
     assert claims(tmp_path / "model") == ["5_3", "0_0"]
     assert Classifier(str(tmp_path / "model")).version == version
     assert {path.suffix for path in (tmp_path / "model").iterdir()} == {".json", ".onnx"}
+
+
+def test_the_table_of_phrases_learns_the_order_of_two_words_and_is_exported(tmp_path):
+    texts = [[0, 5, 6, 1], [0, 9, 6, 5, 1], [0, 6, 5, 1], [0, 9, 5, 6, 1]] * 20
+    flagged = [True, False, False, True] * 20
+    windows = Windows(np.concatenate(texts), np.array(list(map(len, texts))), np.arange(80))
+    labels = [{"contrarian": ("yes" if each else "no",)} for each in flagged]
+    network = Compact(Shape(50, 8, 2, 8, [False], 2.0)).eval()
+    torch.nn.init.zeros_(network.head.weight)
+    torch.nn.init.zeros_(network.head.bias)
+    phrases.fit(network, windows, FromLabels(labels, [1.0] * 80), lambda done, total: None)
+
+    onnx.save(export(network), tmp_path / "model.onnx")
+    logits = Int8Engine(tmp_path / "model.onnx", 1).logits(windows)
+    assert (logits[:, column("contrarian", "yes")] > 0).tolist() == flagged
+    np.testing.assert_allclose(logits, fit.predict(network, windows), atol=0.01)
+
+
+def test_a_set_with_a_narrower_rule_hardly_moves_the_share_of_random_posts():
+    def rows(source, contrarian, total):
+        answers = ["yes"] * contrarian + ["no"] * (total - contrarian)
+        return [corpus.Example(source, "validation", "", {"contrarian": (a,)}) for a in answers]
+
+    validation = rows("model_labelled_2022", 350, 1000) + rows("waterloo", 200, 2000)
+    head = torch.nn.Linear(1, OUTPUTS)
+    torch.nn.init.zeros_(head.bias)
+    calibrate(head, torch.zeros(len(validation), OUTPUTS), validation)
+    assert 0.31 < head.bias.detach()[:2].softmax(dim=0)[1] < 0.35
 
 
 def test_unlike_adapters_are_averaged_and_teach_a_compact_model(rows, bert, tmp_path):

@@ -3,6 +3,8 @@
 A merging layer averages pairs of tokens and lets each pair attend to all the unmerged ones, as in
 Funnel-Transformer (Dai et al. 2020). That halves the work of every layer from there on.
 
+Beside it is a table with a row of logits for each token and, hashed, each pair of neighbours.
+
 Every linear layer's input is clamped, in training too. So one byte holds it finely, and the int8
 graph and a GPU give nearly the same answers.
 """
@@ -23,6 +25,7 @@ from claimwatch.classifiers.taxonomy import OUTPUTS
 from claimwatch.classifiers.windows import WINDOW_TOKENS
 
 EPSILON = 1e-12  # BERT's
+PAIR_HASH = 2_654_435_761  # Knuth's multiplier
 _DROPOUT = 0.1
 
 
@@ -35,6 +38,11 @@ class Shape:
     merges: list[bool]  # one for each layer
     limit: float  # on the size of a linear layer's inputs
 
+    @property
+    def pairs(self) -> int:
+        """The rows that the table of phrases has for pairs of tokens."""
+        return 3 * self.vocabulary
+
 
 class Compact(nn.Module):
     def __init__(self, shape: Shape) -> None:
@@ -44,15 +52,24 @@ class Compact(nn.Module):
         self.positions = nn.Parameter(torch.zeros(WINDOW_TOKENS, shape.width))
         self.norm = nn.LayerNorm(shape.width, EPSILON)
         self.layers = nn.ModuleList(Layer(shape, merges) for merges in shape.merges)
-        self.head = nn.Linear(shape.width, OUTPUTS)
+        self.phrases = nn.Buffer(torch.zeros(shape.vocabulary + shape.pairs, OUTPUTS))
+        self.head = nn.Linear(shape.width + OUTPUTS, OUTPUTS)
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        places, own = self.phrases_in(ids, mask)
+        counts = own.sum(dim=1, keepdim=True).to(self.phrases.dtype)
+        phrases = mean_of_tokens(self.phrases[places], own) * counts.sqrt()
         states = self.norm(self.words(ids) + self.positions[: ids.shape[1]])
         states = functional.dropout(states, _DROPOUT, self.training)
         for layer in self.layers:
             states, mask = layer(states, mask)
-        logits: Tensor = self.head(mean_of_tokens(states, mask))
+        logits: Tensor = self.head(torch.cat([mean_of_tokens(states, mask), phrases], dim=1))
         return logits
+
+    def phrases_in(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """Each text's rows in the table of phrases, and their mask."""
+        pairs = self.shape.vocabulary + (ids[:, :-1] * PAIR_HASH + ids[:, 1:]) % self.shape.pairs
+        return torch.cat([ids, pairs], dim=1), torch.cat([mask, mask[:, 1:]], dim=1)
 
 
 class Layer(nn.Module):

@@ -24,11 +24,22 @@ def attention_kernels() -> AbstractContextManager[None]:
     return sdpa_kernel(kernels)
 
 
+def cpu_has_bfloat16() -> bool:
+    """With it, matrix products are about five times as fast. Without, far slower than in float."""
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 class TorchEngine:
-    def __init__(self, network: nn.Module, device: str, *, capture: bool = False) -> None:
-        """`network(ids, mask)` gives logits. One that never waits for the GPU can be captured."""
+    def __init__(
+        self, network: nn.Module, device: str, *, capture: bool = False, bfloat16: bool = False
+    ) -> None:
+        """`network(ids, mask)` gives logits. One that never waits for the GPU can be captured.
+
+        `bfloat16` is for a network that is known to bear it. Only a CPU that has it uses it.
+        """
         self._device = device
-        self._network = network.to(device, torch.half if device == "cuda" else torch.float).eval()
+        on_cpu = torch.bfloat16 if bfloat16 and cpu_has_bfloat16() else torch.float
+        self._network = network.to(device, torch.half if device == "cuda" else on_cpu).eval()
         self._capture = capture and device == "cuda"
         self._graphs: dict[int, _Captured] = {}
         self._most_tokens = _TOKENS_A_CAPTURED_RUN if self._capture else _TOKENS_A_RUN[device]

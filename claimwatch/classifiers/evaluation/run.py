@@ -3,7 +3,7 @@
 import platform
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from claimwatch.classifiers.catalogue import Scorecard
@@ -18,17 +18,16 @@ from claimwatch.classifiers.evaluation.tasks import (
 from claimwatch.classifiers.hardware import Hardware
 from claimwatch.classifiers.sets import RANDOM_POSTS
 from claimwatch.classifiers.taxonomy import COLUMNS, HEADS
+from claimwatch.progress import OnStep
 
 TEXTS_A_STEP = 512
 _CPU_INFO = Path("/proc/cpuinfo")
-
-OnProgress = Callable[[int, int], None]  # done, total
 
 
 def evaluate(
     classifier: Classifier,
     examples: Sequence[Example],
-    on_progress: OnProgress = lambda done, total: None,
+    on_progress: OnStep = lambda done, total: None,
 ) -> Scorecard:
     """Each distinct text goes through the model once. The speed is true of a new Classifier."""
     case = [e for e in examples if e.source in CASE_SETS]

@@ -11,7 +11,8 @@ from claimwatch.classifiers.corpus import Corpus
 from claimwatch.classifiers.engines.paper import STAGES, Stage
 from claimwatch.classifiers.taxonomy import HEADS
 from claimwatch.classifiers.training.fit import fit
-from claimwatch.classifiers.training.recipe import Progress, Recipe
+from claimwatch.classifiers.training.recipe import Recipe
+from claimwatch.progress import Progress
 
 FOLDERS = ("binary", "taxonomy")
 _SETS = ("cards", "flicc", "waterloo")  # FLICC supplies the claim 5_3, which this CARDS lacks

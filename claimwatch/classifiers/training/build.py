@@ -18,15 +18,16 @@ from claimwatch.classifiers.engines import compact, hub
 from claimwatch.classifiers.engines.adapted import Adapted
 from claimwatch.classifiers.hardware import Hardware
 from claimwatch.classifiers.sets import OWN, RANDOM_POSTS
-from claimwatch.classifiers.training import as_published, lessons, shrink, thresholds
+from claimwatch.classifiers.training import as_published, lessons, phrases, shrink, thresholds
 from claimwatch.classifiers.training.calibrate import calibrate
 from claimwatch.classifiers.training.export import export
 from claimwatch.classifiers.training.fit import fit, predict
-from claimwatch.classifiers.training.losses import FromTeacher
+from claimwatch.classifiers.training.losses import FromLabels, FromTeacher
 from claimwatch.classifiers.training.mixture import mix
-from claimwatch.classifiers.training.recipe import Progress, Recipe
+from claimwatch.classifiers.training.recipe import Recipe
 from claimwatch.classifiers.windows import WINDOW_TOKENS, TokenizerFile, tokenise
 from claimwatch.errors import UserError
+from claimwatch.progress import Progress
 
 _SAMPLE_ROWS = 300
 _WORK_FILES = ("checkpoint.pt", "lessons.pt", *(f"{name}.pt" for name in as_published.FOLDERS))
@@ -121,8 +122,15 @@ def _train(
     else:
         texts, loss, chances = mix(corpus.train)
     windows = tokenise(tokenizer, texts, WINDOW_TOKENS)
+    from_labels = isinstance(loss, FromLabels)
+    phrased = network if isinstance(network, compact.Compact) and from_labels else None
+    if phrased:
+        phrased.phrases.zero_()  # or the encoder would leave known rows to them
     with progress("Training") as on_step:
         fit(network.to(device), windows, loss, recipe, folder / "checkpoint.pt", on_step, chances)
+    if phrased:
+        with progress("Weighing phrases") as on_step:
+            phrases.fit(phrased, windows, loss, on_step)
 
 
 def _is_model(name: str) -> bool:

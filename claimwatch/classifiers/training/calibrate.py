@@ -19,10 +19,14 @@ from claimwatch.classifiers.training.losses import FromLabels
 
 _WITH_BIAS = ("contrarian", "stance", "hate")
 _RIDGE = 1.0  # against the summed loss, so that a handful of rows moves nothing far
+# A post cannot always be told from Waterloo's, which are flagged by a narrower rule. Without this
+# weight they would pull down the probabilities, and so the shares, of the posts that users have.
+_RANDOM_POST_WEIGHT = 12.0
 
 
 def calibrate(head: nn.Linear, logits: Tensor, validation: Sequence[Example]) -> None:
-    loss = FromLabels([_trusted(e) for e in validation], [1.0] * len(validation), smoothing=0)
+    weights = [_RANDOM_POST_WEIGHT if e.source == RANDOM_POSTS else 1.0 for e in validation]
+    loss = FromLabels([_trusted(e) for e in validation], weights, smoothing=0)
     heads = torch.tensor([number for number, names in enumerate(HEADS.values()) for _ in names])
     biased = torch.tensor([name in _WITH_BIAS for name, names in HEADS.items() for _ in names])
     sizes = (len(HEADS), OUTPUTS, len(HEADS["source"]))

@@ -13,8 +13,9 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from claimwatch.classifiers.engines.compact import EPSILON, Compact
+from claimwatch.classifiers.engines.compact import EPSILON, PAIR_HASH, Compact
 from claimwatch.classifiers.taxonomy import OUTPUTS
+from claimwatch.classifiers.windows import WINDOW_TOKENS
 
 # AVX2 multiplies bytes in pairs into 16 bits, which overflows if weights use their whole range.
 WEIGHT_LIMIT = 64
@@ -27,8 +28,8 @@ def export(network: Compact) -> onnx.ModelProto:
     states = graph.embed("ids")
     for number, merges in enumerate(network.shape.merges):
         states = graph.layer(states, f"layers.{number}", merges)
-    # ReduceMean and Gemm add up in another order for one post than for several. These two do not.
-    pooled = graph.op("GlobalAveragePool", graph.op("Transpose", states, perm=[0, 2, 1]))
+    pooled = graph.op("Concat", graph.mean(states), graph.phrases("ids"), axis=1)
+    # Gemm adds up in another order for one post than for several. Conv does not.
     weight, bias = graph.weight_and_bias("head")
     weight = graph.op("Unsqueeze", weight, np.array([2]))
     flat = graph.op("Flatten", graph.op("Conv", pooled, weight, bias))
@@ -61,18 +62,26 @@ class _Graph:
         return [self._parameter(f"{module}.weight"), self._parameter(f"{module}.bias")]
 
     def embed(self, ids: str) -> str:
-        name = "words.weight"
-        table, scales = _quantise_rows(self._weights[name], 127)
-        words = self.op(
-            "Mul",
-            self.op(
-                "Cast", self.op("Gather", self._constant(table, name), ids), to=TensorProto.FLOAT
-            ),
-            self.op("Gather", self._constant(scales[:, None], f"{name}.scale"), ids),
-        )
+        words = self._rows("words.weight", ids)
         length = self.op("Shape", ids, start=1)
         positions = self.op("Slice", self._parameter("positions"), np.array([0]), length)
         return self._add_and_normalise(words, positions, "norm")
+
+    def phrases(self, ids: str) -> str:
+        firsts, seconds = (
+            self.op("Slice", ids, np.array([start]), np.array([end]), np.array([1]))
+            for start, end in ((0, -1), (1, WINDOW_TOKENS))
+        )
+        hashed = self.op("Add", self.op("Mul", firsts, np.array(PAIR_HASH)), seconds)
+        pairs = self.op("Mod", hashed, np.array(self._shape.pairs))
+        pairs = self.op("Add", pairs, np.array(self._shape.vocabulary))
+        places = self.op("Concat", ids, pairs, axis=1)
+        count = self.op("Cast", self.op("Shape", places, start=1), to=TensorProto.FLOAT)
+        return self.op("Mul", self.mean(self._rows("phrases", places)), self.op("Sqrt", count))
+
+    def mean(self, states: str) -> str:
+        """Over tokens. ReduceMean would add up in another order for one post than for several."""
+        return self.op("GlobalAveragePool", self.op("Transpose", states, perm=[0, 2, 1]))
 
     def layer(self, states: str, name: str, merges: bool) -> str:
         query, key, value = (f"{name}.{part}" for part in ("query", "key", "value"))
@@ -85,6 +94,15 @@ class _Graph:
         kept = self._project_and_add(attended, kept, f"{name}.mix")
         widened = self.op("Gelu", *self._linears(kept, f"{name}.widen"))
         return self._project_and_add(widened, kept, f"{name}.narrow")
+
+    def _rows(self, name: str, places: str) -> str:
+        table, scales = _quantise_rows(self._weights[name], 127)
+        found = self.op("Gather", self._constant(table, name), places)
+        return self.op(
+            "Mul",
+            self.op("Cast", found, to=TensorProto.FLOAT),
+            self.op("Gather", self._constant(scales[:, None], f"{name}.scale"), places),
+        )
 
     def _merged(self, states: str) -> str:
         """The mean of each pair of tokens. A last one with no partner is paired with itself."""

@@ -9,11 +9,13 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from claimwatch.classifiers.engines.runner import BUCKET, attention_kernels
-from claimwatch.classifiers.training.recipe import OnStep, Recipe
+from claimwatch.classifiers.engines.runner import BUCKET, attention_kernels, cpu_has_bfloat16
+from claimwatch.classifiers.training.recipe import Recipe
 from claimwatch.classifiers.windows import Rows, Windows
 from claimwatch.errors import UserError
+from claimwatch.progress import OnStep
 
 CHECKPOINT_SECONDS = 120.0
 _WARM_UP_SHARE = 0.06
@@ -83,7 +85,9 @@ def _logits(network: nn.Module, windows: Windows, rows: Rows) -> Tensor:
     on_gpu = device.type == "cuda"
     longest = int(windows.lengths[rows].max())
     ids, mask = windows.padded(rows, longest + (-longest % BUCKET if on_gpu else 0))
-    with torch.autocast(device.type, torch.bfloat16, enabled=on_gpu), attention_kernels():
+    # The gradient of a CPU's fused attention is several times slower than that of the plain kind.
+    kernels = attention_kernels() if on_gpu else sdpa_kernel(SDPBackend.MATH)
+    with torch.autocast(device.type, torch.bfloat16, on_gpu or cpu_has_bfloat16()), kernels:
         logits: Tensor = network(_on(device, ids), _on(device, mask)).float()
     return logits
 

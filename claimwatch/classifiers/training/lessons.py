@@ -14,7 +14,8 @@ from claimwatch.classifiers import catalogue, model
 from claimwatch.classifiers.corpus import Corpus, invented
 from claimwatch.classifiers.taxonomy import COLUMNS, HEADS
 from claimwatch.classifiers.training import variants
-from claimwatch.classifiers.training.recipe import Progress, Recipe
+from claimwatch.classifiers.training.recipe import Recipe
+from claimwatch.progress import Progress
 
 _TEXTS_A_STEP = {"cpu": 512, "cuda": 65_536}
 _FEWEST_REMINDERS = 600

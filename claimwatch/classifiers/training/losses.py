@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from claimwatch.classifiers.sets import Allowed
 from claimwatch.classifiers.taxonomy import COLUMNS, HEADS, OUTPUTS, column
 
-_HEAD_WEIGHTS = {"contrarian": 1.5, "stance": 0.7, "hate_target": 0.5, "source": 0.1}
+_HEAD_WEIGHTS = {"contrarian": 1.5, "stance": 0.7, "hate_target": 0.5, "source": 0.2}
 _TEMPERATURE = 2.0
 _NEVER = -1e4  # as a logit
 

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from claimwatch.classifiers.corpus import Example
+from claimwatch.classifiers.corpus import ADDED, Example
 from claimwatch.classifiers.sets import Allowed
 from claimwatch.classifiers.taxonomy import HEADS
 from claimwatch.classifiers.training.losses import FromLabels
 
 # Crowd labels are noisy, and the general abuse sets have other definitions than ours.
 _WEIGHTS = {"olid": 0.5, "hatexplain": 0.5, "gwsd": 0.5, "crowdflower_warming": 0.4}
-_WEIGHTS |= {"expert_tweets": 2.0, "cards": 1.3}
+_WEIGHTS |= {"expert_tweets": 2.0, "cards": 1.8}
 # Large and easy groups are drawn afresh each epoch, so that they do not crowd out the rest.
-_CHANCES = {"olid": 0.2, "hatexplain": 0.15, "crowdflower_warming": 0.5}
+_CHANCES = {"olid": 0.2, "hatexplain": 0.15, "crowdflower_warming": 0.5, ADDED: 0.55}
 # CARDS train kept every contrarian paragraph but only 2,866 of the 16,302 others.
 _CARDS_EXCESS_LOG_ODDS = math.log(16_302 / 2_866)
 

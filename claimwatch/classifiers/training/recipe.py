@@ -1,13 +1,8 @@
 """What `train` is asked for. It is saved with the model."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from claimwatch.classifiers.catalogue import Kind
-
-OnStep = Callable[[int, int], None]  # done, total
-Progress = Callable[[str], AbstractContextManager[OnStep]]  # starts a named stage
 
 
 @dataclass(frozen=True)
@@ -29,4 +24,4 @@ class Recipe:
             case "adapter", taught:
                 return 4e-4, 256 if taught else 96
             case _, taught:
-                return (5e-4, 512) if taught else (2e-4, 32)
+                return (5e-4, 512) if taught else (2e-4, 48)

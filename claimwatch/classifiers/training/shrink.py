@@ -69,7 +69,7 @@ def _narrowed(network: Compact, sample: Windows) -> Compact:
     width = round(network.shape.inner_width * INNER_SHARE)
     state = network.state_dict()
     for name, part in narrows.items():
-        spread, mean = torch.std_mean(torch.cat(seen[part]), dim=0)
+        spread, mean = torch.std_mean(torch.cat(seen[part]).float(), dim=0)
         kept = (spread * part.weight.norm(dim=0)).topk(width).indices
         state[f"{name}.bias"] = part.bias + part.weight @ mean.index_fill(0, kept, 0)
         state[f"{name}.weight"] = part.weight[:, kept]

@@ -12,8 +12,8 @@ from claimwatch.classifiers.corpus import ADDED, INVENTED, Corpus
 from claimwatch.classifiers.engines import hub
 from claimwatch.classifiers.engines.runner import BUCKET, attention_kernels
 from claimwatch.classifiers.sets import RANDOM_POSTS
-from claimwatch.classifiers.training.recipe import OnStep
 from claimwatch.classifiers.windows import WINDOW_TOKENS, tokenise
+from claimwatch.progress import OnStep
 
 # Copies of each text. CARDS's missing share of paragraphs without a claim is made up here.
 _COPIES = {"cards": 8, "cards, no claim": 24, "flicc": 6, "expert_tweets": 10, INVENTED: 10}

@@ -21,12 +21,13 @@ from xgboost import XGBClassifier
 from claimwatch.classifiers.catalogue import Scorecard
 from claimwatch.classifiers.corpus import Example
 from claimwatch.classifiers.evaluation.baselines import lstm
-from claimwatch.classifiers.evaluation.run import OnProgress, processor
+from claimwatch.classifiers.evaluation.run import processor
 from claimwatch.classifiers.evaluation.tasks import CASE_SETS, scores_of_case
 from claimwatch.classifiers.hardware import Hardware
 from claimwatch.classifiers.scores import macro_f1
 from claimwatch.classifiers.text import prepare
 from claimwatch.errors import UserError
+from claimwatch.progress import OnStep
 
 _HASHTAG = re.compile(r"#\w+")
 _TERMS = 3000
@@ -77,7 +78,7 @@ def evaluate(
     train: Sequence[Example],
     validation: Sequence[Example],
     scored: Sequence[Example],
-    on_progress: OnProgress,
+    on_progress: OnStep,
 ) -> Iterator[Scorecard]:
     """`train` is CASE's own, with its copies of held-out rows, as the paper had it."""
     tasks = []

@@ -13,19 +13,20 @@ from claimwatch.classifiers.catalogue import Scorecard
 from claimwatch.classifiers.classifier import Labels
 from claimwatch.classifiers.corpus import Corpus, Example
 from claimwatch.classifiers.evaluation.baselines import TFIDF
-from claimwatch.classifiers.evaluation.run import OnProgress, processor
+from claimwatch.classifiers.evaluation.run import processor
 from claimwatch.classifiers.evaluation.tasks import TASKS, scores_of_labels
 from claimwatch.classifiers.scores import macro_f1
 from claimwatch.classifiers.sets import RANDOM_POSTS
 from claimwatch.classifiers.taxonomy import COLUMNS, HEADS, NO_CLAIM, OUTPUTS, column
 from claimwatch.classifiers.training import thresholds
+from claimwatch.progress import OnStep
 
 _HEADS = ("source", "contrarian", "claim", "stance", "hate", "hate_target")
 _CALIBRATED = ("contrarian", "stance", "hate")
 _INVERSE_PENALTIES = (2.0, 10.0)
 
 
-def evaluate(corpus: Corpus, examples: Sequence[Example], on_progress: OnProgress) -> Scorecard:
+def evaluate(corpus: Corpus, examples: Sequence[Example], on_progress: OnStep) -> Scorecard:
     """It is calibrated and given thresholds on validation rows, as those models are."""
     examples = [e for e in examples if e.source in TASKS]
     unseen = [*corpus.validation, *examples]
