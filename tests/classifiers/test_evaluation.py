@@ -204,7 +204,7 @@ def test_every_case_baseline_learns_a_word_from_a_hashtag(data, monkeypatch):
 
     monkeypatch.setenv("CLAIMWATCH_THREADS", "1")
     monkeypatch.setattr(case, "CASE_SETS", ["case_hate"])
-    monkeypatch.setattr(lstm, "STEPS_A_CHECK", 4)
+    monkeypatch.setattr(lstm, "STEPS_A_CHECK", 12)
     assert case.segmented("Go #ClimateStrike now https://a.org/b") == "go now [sep] climate strike"
     parts = [
         [
