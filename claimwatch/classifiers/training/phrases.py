@@ -49,9 +49,9 @@ def fit(network: Compact, windows: Windows, loss: nn.Module, on_step: OnStep) ->
     with torch.no_grad():
         network.phrases.copy_(table * rarity)
         network.head.weight[:, -OUTPUTS:] = WEIGHT * torch.eye(OUTPUTS)
-        network.head.bias += WEIGHT * bias.to(network.head.bias.device)
+        network.head.bias.add_(WEIGHT * bias.to(network.head.bias.device))
         for part in network.head.parameters():
-            part /= 1 + WEIGHT  # a mean, so that probabilities hold even with no calibration
+            part.div_(1 + WEIGHT)  # a mean, so that probabilities hold even with no calibration
 
 
 class _Product:
