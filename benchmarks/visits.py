@@ -75,7 +75,10 @@ def run(store, size, runs, parts):
                 "accounts": ["accounts?top=50"],
                 "review, for a week": [f"queue?{week}"],
                 "episodes": ["episodes"],
-                "an episode of three days": [episode, f"{episode}/explanation"],
+                "an episode of three days": [
+                    *(episode, f"{episode}/explanation", "episodes"),
+                    *(f"{chart}?{month}" for chart in ("daily", "expected")),
+                ],
                 "an audit of a week": [audit, f"{audit}/posts"],
             }.items():
                 visit(view, [*FRAME, *paths])

@@ -22,7 +22,7 @@ from claimwatch.classifiers.training import fit, phrases
 from claimwatch.classifiers.training.build import build, combine
 from claimwatch.classifiers.training.calibrate import calibrate
 from claimwatch.classifiers.training.export import export
-from claimwatch.classifiers.training.losses import FromLabels
+from claimwatch.classifiers.training.losses import FromLabels, FromTeacher
 from claimwatch.classifiers.training.recipe import Recipe
 
 PAIR = ["the ice ice sea sun hoax it is", "the ice ice sea sun fact it is"]
@@ -70,6 +70,16 @@ def test_the_table_of_phrases_learns_the_order_of_two_words_and_is_exported(tmp_
     logits = Int8Engine(tmp_path / "model.onnx", 1).logits(windows)
     assert (logits[:, column("contrarian", "yes")] > 0).tolist() == flagged
     np.testing.assert_allclose(logits, fit.predict(network, windows), atol=0.01)
+
+
+def test_a_model_has_nothing_to_learn_from_its_own_answers(tmp_path):
+    torch.manual_seed(0)
+    windows = Windows(np.arange(40), np.full(8, 5), np.arange(8))
+    network = Compact(Shape(50, 8, 2, 8, [False], 2.0)).eval()
+    loss, values = FromTeacher(fit.predict(network, windows).numpy()), []
+    loss.register_forward_hook(lambda _, inputs, value: values.append(value.item()))
+    fit.fit(network, windows, loss, Recipe("compact", "", 1), tmp_path / "kept.pt", print)
+    assert values == [pytest.approx(0, abs=1e-4)]
 
 
 def test_a_set_with_a_narrower_rule_hardly_moves_the_share_of_random_posts():

@@ -11,6 +11,7 @@ from claimwatch.classifiers.evaluation.tasks import CASE_SETS, CASE_SUBSETS
 from claimwatch.classifiers.sets import RANDOM_POSTS, SOURCES
 from claimwatch.classifiers.taxonomy import CLAIMS, NO_CLAIM
 from claimwatch.errors import UserError
+from claimwatch.rounding import rounded
 
 _PLACE = re.compile(r"(<!-- table: (\w+) -->\n)(?:(?!<!--).)*(<!-- end -->)", re.DOTALL)
 _OPENING = "<!-- table:"
@@ -96,7 +97,8 @@ def interval(score: Score) -> str:
 
 
 def _points(score: Score, value: float) -> str:
-    return format(100 * value, "+z.1f" if score.measure.endswith("share_error") else ".1f")
+    signed = score.measure.endswith("share_error")
+    return format(rounded(100 * value, 1), "+z.1f" if signed else ".1f")
 
 
 def _headlines(saved: _Saved) -> Table:

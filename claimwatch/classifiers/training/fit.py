@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from claimwatch.classifiers.engines.runner import BUCKET, attention_kernels, cpu_has_bfloat16
+from claimwatch.classifiers.training.losses import FromTeacher
 from claimwatch.classifiers.training.recipe import Recipe
 from claimwatch.classifiers.windows import Rows, Windows
 from claimwatch.errors import UserError
@@ -52,7 +53,8 @@ def fit(
         schedule.load_state_dict(saved["schedule"])
         done = saved["done"]
 
-    network.train()
+    # With dropout, a model that is to keep its own answers drifts from them, and its shares too.
+    network.train(not isinstance(loss, FromTeacher))
     loss.to(device)
     last_saved = time.monotonic()
     for step, rows in enumerate(batches[done:], start=done + 1):
