@@ -3,7 +3,6 @@
 It is fitted apart from the encoder, so the two make unlike mistakes and gain from being averaged.
 """
 
-import numpy as np
 import torch
 from torch import nn
 
@@ -21,17 +20,15 @@ _TYPICAL_RARITY = 5.0
 
 def fit(network: Compact, windows: Windows, loss: nn.Module, on_step: OnStep) -> None:
     """Minimise `loss` over all the rows at once, with rare phrases held back less, as in TF-IDF."""
-    places, weights, sizes, order = [], [], [], []
+    places, texts = [], []
     for rows, length in windows.runs(2**16):
         found, _ = network.phrases_in(*map(torch.from_numpy, windows.padded(rows, length)))
         places.append(found.flatten())
-        weights.append(torch.full([found.numel()], found.shape[1] ** -0.5))
-        sizes.append(torch.full([len(rows)], found.shape[1]))
-        order.append(rows)
-    owners = torch.from_numpy(np.concatenate(order)).repeat_interleave(torch.cat(sizes))
-    phrases = torch.cat(places)
-    by_text = _Product(owners, phrases, torch.cat(weights), len(windows))
-    by_phrase = _Product(phrases, owners, torch.cat(weights), len(network.phrases))
+        texts.append(torch.from_numpy(rows).repeat_interleave(found.shape[1]))
+    phrases, owners = torch.cat(places), torch.cat(texts)
+    weights = owners.bincount().double().rsqrt().float()[owners]
+    by_text = _Product(owners, phrases, weights, len(windows))
+    by_phrase = _Product(phrases, owners, weights, len(network.phrases))
     counts = by_phrase.counts[:, None]
     rarity = (len(windows) / counts.clamp(min=1)).log1p() * (counts > 1) / _TYPICAL_RARITY
 
@@ -63,9 +60,9 @@ class _Product:
         order = rows.argsort(stable=True)
         self._columns, self._values = columns[order], values[order]
         self.counts = rows.bincount(minlength=height)
+        self._starts = self.counts.cumsum(0) - self.counts
 
     def __call__(self, dense: torch.Tensor) -> torch.Tensor:
-        starts = self.counts.cumsum(0) - self.counts
         return nn.functional.embedding_bag(
-            self._columns, dense, starts, mode="sum", per_sample_weights=self._values
+            self._columns, dense, self._starts, mode="sum", per_sample_weights=self._values
         )
